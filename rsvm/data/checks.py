@@ -1,0 +1,135 @@
+"""Validation of the fields of `UncertainData`. Every message names the row and the feature."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rsvm.arrays import EPS, Array, blocks
+
+Names = Sequence[str] | None
+
+# Rounding can leave a singular covariance this far, relative to its diagonal, from being PSD.
+COVARIANCE_TOLERANCE = 1e-8
+
+
+def feature(j: int, names: Names) -> str:
+    return f"feature {j}" if names is None else f"feature {j} ({names[j]!r})"
+
+
+def refuse(bad: Array, cause: str, names: Names = None) -> None:
+    """Raise for the first true entry of an (m,) or (m, n) mask."""
+    if bad.any():
+        i, *j = np.unravel_index(np.argmax(bad), bad.shape)
+        place = f", {feature(int(j[0]), names)}" if j else ""
+        raise ValueError(f"{cause} at row {i}{place}")
+
+
+def numbers(name: str, values: Any) -> Array:
+    if np.ma.isMaskedArray(values):
+        values = values.astype(float).filled(np.nan)
+    if np.iscomplexobj(values):
+        raise ValueError(f"{name} must hold real numbers, not complex ones")
+    try:
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold numbers only: {error}") from None
+
+
+def finite(name: str, values: Array, names: Names = None) -> Array:
+    if not np.isfinite(values).all():
+        if values.ndim == 3:
+            values = values.sum(axis=2)
+        refuse(np.isnan(values), f"{name} is NaN", names)
+        refuse(np.isinf(values), f"{name} is infinite", names)
+    return values
+
+
+def shaped(name: str, values: Any, shape: tuple[int, ...], names: Names = None) -> Array:
+    """`values` as a finite, read-only array of the given shape."""
+    array = numbers(name, values)
+    try:
+        array = np.broadcast_to(array, shape)
+    except ValueError:
+        hint = "; for one value a row, pass a column" if array.shape == shape[:1] else ""
+        raise ValueError(
+            f"{name} has shape {array.shape}, which does not broadcast to {shape}{hint}"
+        ) from None
+    return finite(name, array, names)
+
+
+def aligned(values: Any, X: Any) -> Any:
+    """Reorder a pandas field that carries the labels of the DataFrame `X` in another order."""
+    if not (hasattr(X, "columns") and hasattr(X, "axes") and hasattr(values, "reindex")):
+        return values
+    for axis, labels in enumerate(values.axes):
+        for wanted in X.axes[::-1] if values.ndim == 1 else [X.axes[axis]]:
+            if labels.equals(wanted):
+                break
+            if labels.is_unique and len(labels) == len(wanted) and wanted.isin(labels).all():
+                values = values.reindex(wanted, axis=axis)
+                break
+    return values
+
+
+def covariance(values: Any, m: int, n: int, names: Names) -> Array:
+    cov = numbers("cov", values)
+    if cov.shape not in ((n, n), (m, n, n)):
+        raise ValueError(f"cov has shape {cov.shape}; it must be {(n, n)} or {(m, n, n)}")
+    stack = cov.reshape(-1, n, n)
+    variance = np.diagonal(stack, axis1=1, axis2=2)
+    refuse(variance < 0, "cov is not positive semidefinite: a negative variance", names)
+    for block in blocks(len(stack), n * n, 1 << 16):
+        if not _plainly_psd(stack[block]):
+            _diagnose(finite("cov", stack, names), variance, names)
+            break
+    return cov
+
+
+def _plainly_psd(stack: Array) -> bool:
+    """A quick test that passes exactly symmetric covariances."""
+    if not np.array_equal(stack, stack.swapaxes(1, 2)):
+        return False
+    padded = stack.copy()
+    diagonal = np.einsum("ijj->ij", padded)
+    diagonal += COVARIANCE_TOLERANCE * diagonal + 1e-300
+    try:
+        return bool(np.isfinite(np.einsum("ijj->", np.linalg.cholesky(padded))))
+    except np.linalg.LinAlgError:
+        return False
+
+
+def _diagnose(stack: Array, variance: Array, names: Names) -> None:
+    asymmetric, indefinite = np.zeros(variance.shape, bool), np.zeros(len(stack), bool)
+    for block in blocks(len(stack), stack[0].size, 1 << 16):
+        part, std = stack[block], np.sqrt(variance[block])
+        skew = part - part.swapaxes(1, 2)
+        asymmetric[block] = (np.abs(skew) > 1e-6 * std[:, :, None] * std[:, None, :]).any(axis=2)
+        symmetric = (part + part.swapaxes(1, 2)) / 2
+        if not _plainly_psd(symmetric):
+            indefinite[block] = [not _plainly_psd(one[None]) for one in symmetric]
+            break
+    refuse(asymmetric, "cov is not symmetric", names)
+    refuse(indefinite, "cov is not positive semidefinite (PSD)")
+
+
+def polytope(D: Any, d: Any, X: Array) -> tuple[Array, Array]:
+    m, n = X.shape
+    D = numbers("D", D)
+    if D.ndim < 2 or D.shape[-1] != n or D.shape[:-2] not in ((), (m,)) or not D.size:
+        raise ValueError(f"D has shape {D.shape}; it must be (q, {n}) or ({m}, q, {n})")
+    refuse(~np.isfinite(D).reshape(len(D), -1).all(axis=1), "D is NaN or infinite")
+    q = D.shape[-2]
+    refuse(~np.isfinite(np.atleast_2d(numbers("d", d))).all(axis=-1), "d is NaN or infinite")
+    d = shaped("d", d, (m, q))
+    rounding = 64 * n * EPS * (facet_values(np.abs(D), np.abs(X)) + np.abs(d))
+    outside = facet_values(D, X) - d > rounding
+    if outside.any():
+        i, k = np.argwhere(outside)[0]
+        raise ValueError(f"the polytope at row {i} is empty or does not hold X: see its facet {k}")
+    return D, d
+
+
+def facet_values(D: Array, X: Array) -> Array:
+    """D_i x_i for shared or per-point facets."""
+    return X @ D.T if D.ndim == 2 else (D @ X[:, :, None])[:, :, 0]

@@ -1,0 +1,98 @@
+"""From repeated measurements to one uncertain point per subject."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rsvm.arrays import Array, divide
+from rsvm.data import checks
+
+MAX_COVARIANCE_NUMBERS = 500_000_000
+
+
+def summarise(
+    X: Array,
+    groups: ArrayLike,
+    confidence: float | None,
+    lower: ArrayLike | None,
+    upper: ArrayLike | None,
+) -> tuple[Array, dict[str, Any]]:
+    """The sorted subjects, and their fields for `UncertainData`."""
+    labels = np.asarray(groups)
+    if labels.shape != (len(X),):
+        raise ValueError(f"groups has shape {labels.shape}, but X has {len(X)} rows")
+    checks.refuse((labels != labels) | np.equal(labels.astype(object), None), "the group is missing")
+    subjects, first, subject, k = np.unique(
+        labels, return_index=True, return_inverse=True, return_counts=True
+    )
+    # Averaging the differences from one replicate keeps a constant feature exactly constant.
+    mean = X[first] + _sums(X - X[first][subject], subject) / k[:, None]
+    residual = X - mean[subject]
+    fields: dict[str, Any] = {"X": mean}
+    for name, bound, beyond in (("lower", lower, np.less), ("upper", upper, np.greater)):
+        if bound is not None:
+            per_row = np.shape(bound)[:1] == (len(X),) and np.ndim(bound) == 2
+            limit = checks.shaped(name, bound, X.shape if per_row else mean.shape)
+            if per_row:
+                checks.refuse(limit != limit[first][subject], f"{name} varies within a subject")
+                limit = limit[first]
+            checks.refuse(beyond(X, limit[subject]), f"a replicate lies beyond {name}")
+            fields[name] = limit
+    if confidence is None:
+        return subjects, fields | {"cov": _next_measurement(residual, subject, k)}
+    if not 0 < confidence < 1:
+        raise ValueError(f"confidence must lie strictly between 0 and 1; got {confidence!r}")
+    if lower is None or upper is None:
+        raise ValueError(
+            "confidence needs lower and upper: bounds that hold for every possible measurement, "
+            "which the smallest and largest replicate are not"
+        )
+    variance = divide(_sums(residual**2, subject), k[:, None] - 1)
+    return subjects, fields | _moment_bounds(variance, k[:, None], confidence, **fields)
+
+
+def _sums(values: Array, subject: Array) -> Array:
+    return np.stack([np.bincount(subject, column) for column in values.T], axis=1)
+
+
+def _next_measurement(residual: Array, subject: Array, k: Array) -> Array:
+    """Each subject's scatter, shrunk to the pooled covariance, plus the error of its mean."""
+    rows, n = residual.shape
+    if rows == len(k):
+        raise ValueError("no subject has two replicates, so their scatter cannot be estimated")
+    if len(k) * n * n > MAX_COVARIANCE_NUMBERS:
+        raise ValueError(
+            f"{len(k):,} covariances of {n:,} features pass the limit of "
+            f"{MAX_COVARIANCE_NUMBERS:,} numbers: use fewer features"
+        )
+    # A covariance takes more than n replicates to estimate, so the pool counts as that many.
+    prior = n + 10
+    cov = np.empty((len(k), n, n))
+    own = np.split(residual[np.argsort(subject, kind="stable")], np.cumsum(k)[:-1])
+    for i, part in enumerate(own):
+        cov[i] = part.T @ part
+    cov += prior * residual.T @ residual / (rows - len(k))
+    cov *= ((1 + 1 / k) / (prior + k - 1))[:, None, None]
+    return cov
+
+
+def _moment_bounds(
+    variance: Array, k: Array, confidence: float, X: Array, lower: Array, upper: Array
+) -> dict[str, Array]:
+    """Three one-sided bounds a feature, joined by a union bound.
+
+    The deviation's is Maurer and Pontil's. The mean's is Hoeffding's or Bernstein's; which is
+    smaller does not depend on the sample, so taking the smaller costs no confidence.
+    """
+    log, width = np.log(3 * X.shape[1] / (1 - confidence)), upper - lower
+    sigma = np.sqrt(variance) + width * np.sqrt(divide(2 * log, k - 1, fill=1))
+    sigma = np.minimum(sigma, width / 2)
+    error = np.minimum(
+        width * np.sqrt(log / (2 * k)), sigma * np.sqrt(2 * log / k) + width * log / (3 * k)
+    )
+    return {
+        "mean_lower": np.maximum(X - error, lower),
+        "mean_upper": np.minimum(X + error, upper),
+        "std": np.minimum(np.hypot(sigma, error), np.maximum(X - lower, upper - X)),
+    }

@@ -1,0 +1,227 @@
+"""What classification and regression share: both are rows of the one problem."""
+
+import warnings
+import zlib
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from rsvm.arrays import Array
+from rsvm.data import UncertainData
+from rsvm.estimators.inputs import checked_data, checked_targets
+from rsvm.formulations import Formulation, Knobs, resolve
+from rsvm.formulations.base import Linear, checked
+from rsvm.kernels import KERNELS, FeatureMap
+from rsvm.solvers import Problem, Solution
+
+
+class CollapseWarning(UserWarning):
+    """w = 0 is optimal, so the model ignores its input."""
+
+
+class Machine(NamedTuple):
+    """One solved problem, and the training point behind each of its rows."""
+
+    points: Array
+    solution: Solution
+
+
+class Constraints(NamedTuple):
+    """sign * score >= offset - slack, with a row per point and a column per constraint.
+
+    A sign of 0 means that the point takes no part. `clearance` is how far noise may lower the
+    left side before the constraint fails.
+    """
+
+    sign: Array
+    offset: Array
+    slack: Array
+    clearance: Array
+    worst_margin: Array
+
+
+class RobustSVM(BaseEstimator, ABC):
+    formulation: str | Formulation
+    C: float
+    eta: float
+    epsilon: float
+    p: float
+    kernel: str
+    gamma: float | str
+    degree: int
+    coef0: float
+    n_landmarks: int | None
+    noise: str | None
+    solver: str
+    tol: float
+
+    @abstractmethod
+    def _sides(self, y: Array) -> tuple[Array, Array]:
+        """The `sign` and `offset` of each point's constraints."""
+
+    @property
+    def knobs(self) -> Knobs:
+        """The knobs of one constraint."""
+        return Knobs(self.eta, self.epsilon, self.p)
+
+    def _prepare(self, data: UncertainData, weights: Array) -> Linear:
+        """Check the settings, and reduce the model to a linear one."""
+        checked("C", self.C, lambda x: x > 0, "positive, or inf for a hard margin")
+        checked("tol", self.tol, lambda x: 0 < x < 1, "in (0, 1)")
+        if not isinstance(self.solver, str):
+            raise ValueError(f"solver must be a name, such as 'auto'; got {self.solver!r}")
+        self._formulation = resolve(self.formulation, data)
+        self.formulation_ = self._formulation.name
+        self.features_ = None if self.kernel == "linear" else self._feature_map(data.X[weights > 0])
+        return self._linear(data)
+
+    def _feature_map(self, X: Array) -> FeatureMap:
+        if self.kernel not in KERNELS:
+            raise ValueError(f"kernel must be linear, {' or '.join(KERNELS)}; got {self.kernel!r}")
+        n = X.shape[1]
+        gamma = {"scale": 1 / (n * X.var() or 1), "auto": 1 / n}.get(str(self.gamma), self.gamma)
+        whole = "a whole number, at least 1"
+        kernel = KERNELS[self.kernel](
+            checked("gamma", gamma, lambda x: 0 < x < np.inf, "positive, 'scale' or 'auto'"),
+            int(checked("degree", self.degree, lambda x: x >= 1 and x % 1 == 0, whole)),
+            checked("coef0", self.coef0, lambda x: 0 <= x < np.inf, "finite and at least 0"),
+        )
+        count = self.n_landmarks
+        if count is not None:
+            count = int(checked("n_landmarks", count, lambda x: x >= 1 and x % 1 == 0, whole))
+        return FeatureMap.fit(kernel, X, count, self.noise)
+
+    def _linear(self, data: UncertainData) -> Linear:
+        if self.features_ is None:
+            return Linear(self._formulation, data, self.knobs)
+        return self._formulation.through(self.features_, data, self.knobs)
+
+    def _solve(
+        self, linear: Linear, points: Array, sign: Array, offset: Array, weights: Array
+    ) -> Machine:
+        formulation, data, knobs = linear
+        if not np.array_equal(points, np.arange(len(data))):
+            data = data[points]
+        problem = Problem(
+            data.X,
+            sign,
+            float(self.C) * weights,
+            offset,
+            formulation.uncertainty_set(data, knobs),
+            formulation.regulariser(knobs),
+        )
+        return Machine(points, formulation.solve(problem, self.solver, float(self.tol)))
+
+    def _publish(self, machines: list[Machine]) -> None:
+        solutions = [machine.solution for machine in machines]
+        self.machines_ = machines
+        self.coef_ = np.array([solution.w for solution in solutions])
+        self.intercept_ = np.array([solution.b for solution in solutions])
+        self.n_iter_ = np.array([solution.n_iter for solution in solutions])
+        self.objective_ = sum(solution.objective for solution in solutions)
+        self.gap_ = max(solution.gap for solution in solutions)
+        self.solver_ = "+".join(sorted({solution.solver for solution in solutions}))
+        self.collapsed_ = any(solution.collapsed for solution in solutions)
+        supports = [points[solution.support] for points, solution in machines]
+        self.support_ = np.flatnonzero(np.bincount(np.concatenate(supports))).astype(np.int32)
+        if self.collapsed_:
+            remedies = {"eta": "lower eta", "epsilon": "raise epsilon"}
+            advice = [remedies[knob] for knob in self._formulation.knobs if knob in remedies]
+            if self._formulation.regulariser(self.knobs).q is not None:
+                advice.append("raise C")
+            warnings.warn(
+                f"{self.formulation_} collapsed: w = 0 is optimal, so the model ignores its input; "
+                + (" or ".join(advice) or "try other features, a kernel or class_weight"),
+                CollapseWarning,
+                stacklevel=3,
+            )
+
+    def _data(self, X: Any) -> UncertainData:
+        check_is_fitted(self, "coef_")
+        return checked_data(self, X, reset=False)
+
+    def scores(self, X: Array) -> Array:
+        """Each machine's w.phi(x) + b, (m, machines), for an array that is already checked."""
+        if self.features_ is None:
+            return X @ self.coef_.T + self.intercept_
+        return self.features_.scores(X, self.coef_) + self.intercept_
+
+    def constraints(self, X: Any, y: Any) -> Constraints:
+        """The constraints on these points.
+
+        The training points keep those that they were trained with, whatever uncertainty X now
+        states, so that a model can be held to its promise under another law than it assumed.
+        """
+        data = self._data(X)
+        sign, offset = self._sides(checked_targets(y, len(data)))
+        seen = getattr(self, "_seen", None)
+        if seen is not None and seen == _fingerprint(data.X, sign, offset):
+            return self._constraints
+        return self._recompute(self._linear(data), sign, offset)
+
+    def _recompute(self, linear: Linear, sign: Array, offset: Array) -> Constraints:
+        formulation, data, knobs = linear
+        uncertainty = formulation.uncertainty_set(data, knobs)
+        W = np.broadcast_to(self.coef_, (sign.shape[1], self.coef_.shape[1]))
+        demand = [uncertainty.support(np.outer(-side, w)) for side, w in zip(sign.T, W, strict=True)]
+        margin = sign * (data.X @ W.T + self.intercept_)
+        return _constraints(sign, offset, margin, np.transpose(demand))
+
+    def _remember(self, X: Array, linear: Linear, sign: Array, offset: Array, rows: Array) -> None:
+        """Keep the training points' constraints. `rows` marks those that the machines held."""
+        self._rows, self._seen = rows, _fingerprint(X, sign, offset)
+        if np.array_equal(rows, sign != 0):
+            margin, demand = self._gather("margin").T, self._gather("demand").T
+            self._constraints = _constraints(sign, offset, margin, demand)
+        else:
+            self._constraints = self._recompute(linear, sign, offset)
+
+    def _gather(self, name: str, fill: float = 0.0) -> Array:
+        """A field of the solutions, by constraint and training point."""
+        values = [getattr(machine.solution, name) for machine in self.machines_]
+        joined = values[0] if len(values) == 1 else np.concatenate(values)
+        shape = (*self._rows.T.shape, *joined.shape[1:])
+        if self._rows.all():
+            return np.reshape(joined, shape)
+        out = np.full(shape, fill)
+        out[self._rows.T] = joined
+        return out
+
+    @property
+    def slack_(self) -> Array:
+        return _squeezed(self._constraints.slack.T)
+
+    @property
+    def alpha_(self) -> Array:
+        return _squeezed(self._gather("alpha"))
+
+    @property
+    def worst_points_(self) -> Array:
+        return _squeezed(self._gather("worst_points", fill=np.nan))
+
+    def _worst_margins(self, X: Any, y: Any) -> Constraints:
+        data = self._data(X)
+        sign, offset = self._sides(checked_targets(y, len(data)))
+        return self._recompute(self._linear(data), sign, offset)
+
+
+def _constraints(sign: Array, offset: Array, margin: Array, demand: Array) -> Constraints:
+    idle = sign == 0
+    return Constraints(
+        sign,
+        offset,
+        slack=np.where(idle, 0, np.maximum(offset - margin + demand, 0)),
+        clearance=np.where(idle, np.inf, np.maximum(margin - offset, demand)),
+        worst_margin=np.where(idle, np.inf, margin - demand),
+    )
+
+
+def _fingerprint(*arrays: Array) -> tuple[Any, ...]:
+    return tuple((array.shape, zlib.crc32(np.ascontiguousarray(array))) for array in arrays)
+
+
+def _squeezed(values: Array) -> Array:
+    return values[0] if len(values) == 1 else values

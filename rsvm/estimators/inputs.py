@@ -1,0 +1,65 @@
+"""scikit-learn's conventions for X, y and weights, extended to `UncertainData`."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import column_or_1d, validate_data
+
+from rsvm.arrays import Array
+from rsvm.data import UncertainData, checks
+
+
+def checked_data(estimator: Any, X: Any, *, reset: bool) -> UncertainData:
+    """Record the features' count and names when fitting; afterwards, insist on the same."""
+    if not isinstance(X, UncertainData):
+        plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size
+        if not plain:
+            points = validate_data(estimator, X, reset=reset, dtype=float, ensure_all_finite=False)
+            return UncertainData(points)
+        X = UncertainData(X)
+    names, n = X.feature_names, X.shape[1]
+    if reset:
+        estimator.n_features_in_ = n
+        vars(estimator).pop("feature_names_in_", None)
+        if names is not None:
+            estimator.feature_names_in_ = np.array(names, dtype=object)
+    elif n != estimator.n_features_in_:
+        raise ValueError(
+            f"X has {n} features, but {type(estimator).__name__} is expecting "
+            f"{estimator.n_features_in_} features as input"
+        )
+    elif names is not None and names != tuple(getattr(estimator, "feature_names_in_", names)):
+        raise ValueError(
+            f"the features are {list(names)}, but in fit they were "
+            f"{list(estimator.feature_names_in_)}, in that order"
+        )
+    return X
+
+
+def checked_targets(y: Any, m: int) -> Array:
+    if y is None:
+        raise ValueError("this estimator requires y to be passed, but the target y is None")
+    if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind != "c"):
+        y = column_or_1d(y, warn=True)
+    if len(y) != m:
+        raise ValueError(f"X and y have inconsistent numbers of samples: {m} and {len(y)}")
+    if y.dtype.kind == "f":
+        checks.finite("y", y)
+    elif y.dtype.kind == "O":
+        import pandas as pd
+
+        checks.refuse(pd.isna(y), "y is missing (NaN)")
+    return np.asarray(y)
+
+
+def checked_weights(sample_weight: Any, m: int) -> Array:
+    if sample_weight is None:
+        return np.ones(m)
+    weights = checks.numbers("sample_weight", sample_weight)
+    if weights.shape not in ((), (m,)):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but there are {m} rows")
+    weights = checks.shaped("sample_weight", weights, (m,))
+    checks.refuse(weights < 0, "sample_weight is negative")
+    if not weights.any():
+        raise ValueError("every sample weight is zero")
+    return weights

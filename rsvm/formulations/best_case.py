@@ -1,0 +1,112 @@
+"""Bi and Zhang's model (12), in which each point moves to where it fits best.
+
+It is not convex. The convex-concave procedure moves the points along a direction u, solves a plain
+SVM, and repeats with u = w / ||w||. That finds a stationary point, so it runs from several starts.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rsvm.arrays import Array, divide
+from rsvm.data import UncertainData
+from rsvm.formulations.base import Formulation, Knobs
+from rsvm.sets import Conic, Point, UncertaintySet, stated
+from rsvm.solvers import InseparableError, Problem, Solution, solve
+
+RANDOM_STARTS = 6
+
+
+class ReversedBall(UncertaintySet):
+    """h(g) = -radius ||g||, which is concave and so no support function."""
+
+    def __init__(self, radius: Array) -> None:
+        self.radius = radius
+
+    def support(self, G: Array) -> Array:
+        return -self.radius * np.linalg.norm(G, axis=1)
+
+    def conic(self, G: Any) -> Conic:
+        raise ValueError("best_case is not convex, and has no conic form")
+
+
+class BestCase(Formulation):
+    name = "best_case"
+    knobs = ("eta",)
+
+    def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
+        return ReversedBall(knobs.eta * stated.radius(data, 2, self.name))
+
+    def solve(self, problem: Problem, solver: str, tol: float) -> Solution:
+        assert isinstance(problem.uncertainty, ReversedBall)
+        if not (problem.offset == 1).all():
+            raise ValueError("best_case is defined for classification only")
+        search = _Search(problem, problem.uncertainty.radius, solver)
+        found = [search.descend(u, max(tol, 1e-4)) for u in _starts(problem)]
+        if not (ends := [solution for solution in found if solution is not None]):
+            raise InseparableError(
+                "a hard margin (C=inf) needs data that can be separated, and no start of "
+                "best_case could separate this: choose a finite C"
+            )
+        best = min(ends, key=lambda solution: solution.objective)
+        search.visited.clear()
+        polished = search.descend(best.w, tol) or best
+        return replace(polished, bound=np.nan, n_iter=search.n_iter)
+
+
+def _starts(problem: Problem) -> list[Array]:
+    """No move, which is the plain SVM; towards the class means; and seeded random directions."""
+    X, positive, n = problem.X, problem.y > 0, problem.X.shape[1]
+    means = X[positive].mean(axis=0) - X[~positive].mean(axis=0)
+    # Orthogonal frames and their mirror images spread a few directions evenly.
+    rng = np.random.default_rng(0)
+    frames = [np.linalg.qr(rng.normal(size=(n, min(n, 3))))[0].T for _ in range(2)]
+    spread = np.concatenate(frames)[: RANDOM_STARTS // 2]
+    return [np.zeros(n), means, *spread, *-spread]
+
+
+class _Search:
+    def __init__(self, problem: Problem, radius: Array, solver: str) -> None:
+        self.problem, self.radius, self.solver = problem, radius, solver
+        self.visited: list[Array] = []
+        self.n_iter = 0
+
+    def _plain(self, direction: Array, tol: float) -> Solution | None:
+        """The plain SVM on the moved points, scored as a model of (12)."""
+        problem, u = self.problem, _unit(direction)
+        moved = problem.X + np.outer(problem.y * self.radius, u)
+        try:
+            plain = solve(replace(problem, X=moved, uncertainty=Point(len(u))), self.solver, tol)
+        except InseparableError:
+            return None
+        self.n_iter += 1
+        w, length = plain.w, np.linalg.norm(plain.w)
+        slack = np.maximum(1 - plain.margin - self.radius * max(length - u @ w, 0), 0)
+        return replace(
+            plain,
+            margin=plain.margin - self.radius * (u @ w),
+            demand=-self.radius * length,
+            slack=slack,
+            objective=problem.regulariser(w) + float(problem.cost[slack > 0] @ slack[slack > 0]),
+            worst_points=problem.X + np.outer(problem.y * self.radius, _unit(w)),
+        )
+
+    def descend(self, direction: Array, tol: float) -> Solution | None:
+        """Stop at a fixed point, or on joining the path of an earlier start."""
+        best, path = self._plain(direction, tol), []
+        while best is not None and not best.collapsed:
+            u = _unit(best.w)
+            if any(u @ seen > 1 - 1e-3 for seen in self.visited):
+                break
+            path.append(u)
+            after = self._plain(u, tol)
+            if after is None or after.objective > best.objective * (1 - tol):
+                break
+            best = after
+        self.visited += path
+        return best
+
+
+def _unit(w: Array) -> Array:
+    return divide(w, np.linalg.norm(w))

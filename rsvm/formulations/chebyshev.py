@@ -1,0 +1,65 @@
+"""The models that use the first two moments: (38), and its two yardsticks."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from rsvm.arrays import Array, divide
+from rsvm.data import UncertainData
+from rsvm.formulations.base import ChanceConstrained, Knobs, Linear
+from rsvm.formulations.tails import beyond_means
+from rsvm.kernels import FeatureMap
+from rsvm.sets import Ellipsoid, Intersection, UncertaintySet, stated
+from rsvm.sets.widened import cut_by_box, widened
+
+
+def kappa_chebyshev(epsilon: float | Array) -> Array:
+    return np.sqrt((1 - epsilon) / epsilon)
+
+
+class Chebyshev(ChanceConstrained):
+    name = "chebyshev"
+    assumptions = frozenset({"moments"})
+    promise = (
+        "with probability at least 1 - {epsilon:g}, for any noise with the stated standard "
+        "deviations and correlations (none, unless given)"
+    )
+
+    def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
+        ellipsoid = stated.ellipsoid(data, float(kappa_chebyshev(knobs.epsilon)), self.name)
+        return widened(ellipsoid, stated.mean_box(data))
+
+    def through(self, features: FeatureMap, data: UncertainData, knobs: Knobs) -> Linear:
+        return Linear(self, features.moment_image(data), knobs)
+
+
+class Gaussian(ChanceConstrained):
+    name = "gaussian"
+    assumptions = frozenset({"moments", "gaussian"})
+    max_epsilon = 0.5
+    promise = (
+        "with probability at least 1 - {epsilon:g}, if the noise is Gaussian with the stated "
+        "standard deviations and correlations (none, unless given)"
+    )
+
+    def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
+        if knobs.epsilon > self.max_epsilon:
+            raise ValueError(f"gaussian is convex only for epsilon <= 0.5; got {knobs.epsilon:g}")
+        ellipsoid = stated.ellipsoid(data, abs(float(ndtri(knobs.epsilon))), self.name)
+        return widened(ellipsoid, stated.mean_box(data))
+
+    def tail(self, data: UncertainData, knobs: Knobs, G: Array, clearance: Array) -> Array:
+        left, std = beyond_means(data, G, clearance), stated.ellipsoid(data, 1, self.name).support(G)
+        return np.where(left > 0, ndtr(-divide(left, std, fill=np.inf)), 1)
+
+
+class ChebyshevBox(ChanceConstrained):
+    name = "chebyshev_box"
+    assumptions = frozenset({"moments", "bounded"})
+    promise = Chebyshev.promise + " that stays within the stated bounds"
+
+    def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
+        ellipsoid = stated.ellipsoid(data, float(kappa_chebyshev(knobs.epsilon)), self.name)
+        means, box = stated.mean_box(data), stated.box(data, self.name)
+        if isinstance(ellipsoid, Ellipsoid):
+            return cut_by_box(ellipsoid.kappa * ellipsoid.std, means, box)
+        return Intersection(widened(ellipsoid, means), box)

@@ -1,0 +1,16 @@
+"""The plain SVM: (1), (6) and (11)."""
+
+from rsvm.data import UncertainData
+from rsvm.formulations.base import Formulation, Knobs, Linear
+from rsvm.kernels import FeatureMap
+from rsvm.sets import Point, UncertaintySet
+
+
+class Nominal(Formulation):
+    name = "nominal"
+
+    def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
+        return Point(data.shape[1])
+
+    def through(self, features: FeatureMap, data: UncertainData, knobs: Knobs) -> Linear:
+        return Linear(self, UncertainData(features.transform(data.X)), knobs)

@@ -1,0 +1,91 @@
+"""Independent beta laws in a box, of which the uniform law is one."""
+
+import numpy as np
+from scipy.special import betainc
+
+from rsvm.arrays import Array, divide, row_dot
+from rsvm.data import MissingFieldError, UncertainData
+from rsvm.noise import lattice
+from rsvm.noise.base import Source, StandardisedLaw, uniform
+
+
+class BetaBox(StandardisedLaw):
+    """Each coordinate has the beta law on [lower, upper] with mean X and deviation std."""
+
+    name = "beta_box"
+    traits = frozenset({"moments", "bounded", "independent"})
+
+    def describe(self, X: Array, std: Array) -> UncertainData:
+        """Beta(1, 3), whose mean lies a quarter of the way up."""
+        width = std * np.sqrt(80 / 3)
+        return UncertainData(X, std=std, lower=X - width / 4, upper=X + 3 * width / 4)
+
+    def parameters(self, data: UncertainData) -> tuple[Array, Array, Array, Array]:
+        """d = start + width Beta(a, b)."""
+        lower, upper = data.box(f"{self.name} noise")
+        if data.std is None:
+            raise MissingFieldError(f"{self.name} noise needs std, which is missing")
+        random = data.std > 0
+        total = divide(-lower * upper, data.std**2, fill=3) - 1
+        if (total <= 0).any():
+            i, j = np.argwhere(total <= 0)[0]
+            raise ValueError(f"no beta law has so large a std in its box at row {i}, feature {j}")
+        mean = np.where(random, divide(lower, lower - upper), 0.5)
+        return lower * random, (upper - lower) * random, mean * total, (1 - mean) * total
+
+    def source(self, data: UncertainData) -> Source:
+        start, width, a, b = self.parameters(data)
+
+        def draw(rng: np.random.Generator, i: int, size: int) -> Array:
+            if np.abs(a[i] - 1).max() > 1e-9:
+                return rng.beta(a[i, :, None], b[i, :, None], (len(a[i]), size))
+            # Inverting Beta(1, b) is ten times faster than sampling it.
+            z = uniform(rng, len(a[i]), size)
+            if np.abs(b[i] - 1).max() > 1e-9:
+                z = 1 - z ** (1 / b[i, :, None]).astype(np.float32)
+            return z
+
+        return Source(draw, width, start)
+
+    def _descent(self, data: UncertainData, G: Array) -> tuple[Array, Array, Array, Array]:
+        """G.d = top - sum_j span_j Beta(a_j, b_j)."""
+        start, width, a, b = self.parameters(data)
+        top = row_dot(G, start + width * (G > 0))
+        return top, np.abs(G) * width, np.where(G > 0, b, a), np.where(G > 0, a, b)
+
+    def spread(self, data: UncertainData, G: Array) -> Array:
+        _, width, a, b = self.parameters(data)
+        return np.sqrt(row_dot((G * width) ** 2, a * b / ((a + b) ** 2 * (a + b + 1))))
+
+    def tail(self, data: UncertainData, G: Array, threshold: Array) -> tuple[Array, Array]:
+        top, span, a, b = self._descent(data, G)
+        depth = top - threshold
+        probability, error = (depth > 0).astype(float), np.zeros(len(G))
+        for i in np.flatnonzero((depth > 0) & (depth < span.sum(axis=1))):
+            shortfall = _shortfall(a[i : i + 1], b[i : i + 1])
+            probability[i], error[i] = lattice.lower_tail(shortfall, span[i], depth[i])
+        return probability, error
+
+    def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
+        top, span, a, b = self._descent(data, G)
+        return top - lattice.lower_quantile(_shortfall(a, b), span, self.spread(data, G), epsilon)
+
+
+class UniformBox(BetaBox):
+    name = "uniform_box"
+
+    def describe(self, X: Array, std: Array) -> UncertainData:
+        return UncertainData(X, std=std).with_bounds(sigmas=np.sqrt(3))
+
+    def parameters(self, data: UncertainData) -> tuple[Array, Array, Array, Array]:
+        lower, upper = data.box(f"{self.name} noise")
+        one = np.broadcast_to(1.0, data.shape)
+        return lower, upper - lower, one, one
+
+
+def _shortfall(a: Array, b: Array) -> lattice.Shortfall:
+    def shortfall(j: int, x: Array) -> Array:
+        p, q = a[:, j, None], b[:, j, None]
+        return x * betainc(p, q, x) - p / (p + q) * betainc(p + 1, q, x)
+
+    return shortfall

@@ -1,0 +1,36 @@
+"""Gaussian noise, independent or with a full covariance."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from rsvm.arrays import Array, square_root
+from rsvm.data import MissingFieldError, UncertainData
+from rsvm.noise.base import Source, StandardisedLaw, in_units
+
+
+class Gaussian(StandardisedLaw):
+    name = "gaussian"
+    traits = frozenset({"moments", "gaussian"})
+
+    def describe(self, X: Array, std: Array) -> UncertainData:
+        """The three-sigma box is no true bound. It lets the bounded models run, unguaranteed."""
+        return UncertainData(X, std=std).with_bounds(sigmas=3)
+
+    def properties(self, data: UncertainData) -> frozenset[str]:
+        return self.traits if data.is_correlated else self.traits | {"independent"}
+
+    def source(self, data: UncertainData) -> Source:
+        m, n = data.shape
+        if data.cov is not None:
+            factor = np.broadcast_to(square_root(data.cov), (m, n, n))
+        elif data.std is not None:
+            factor = data.std
+        else:
+            raise MissingFieldError("gaussian noise needs std or cov, which are missing")
+        return Source(lambda rng, i, size: rng.standard_normal((n, size), np.float32), factor)
+
+    def tail(self, data: UncertainData, G: Array, threshold: Array) -> tuple[Array, Array]:
+        return ndtr(-in_units(threshold, self.spread(data, G))), np.zeros(len(G))
+
+    def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
+        return -ndtri(epsilon) * self.spread(data, G)

@@ -1,0 +1,94 @@
+"""The extremal law of (41): each coordinate is at its upper bound, or at one point below its mean."""
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, logit
+
+from rsvm.arrays import Array, divide, row_dot
+from rsvm.data import UncertainData
+from rsvm.noise import lattice
+from rsvm.noise.base import Source, StandardisedLaw, uniform
+
+ENUMERATED = 30
+IMPORTANCE_DRAWS = 20_000
+
+
+class TwoPoint(StandardisedLaw):
+    name = "two_point"
+    traits = frozenset({"moments", "bounded", "independent"})
+    has_atoms = True
+
+    def describe(self, X: Array, std: Array) -> UncertainData:
+        """A tenth of the mass lies three deviations up."""
+        return UncertainData(X, std=std).with_bounds(sigmas=3)
+
+    def parameters(self, data: UncertainData) -> tuple[Array, Array, Array]:
+        """d = start + jump Bernoulli(p). Without a std, the variance is the largest possible."""
+        lower, upper = data.box(f"{self.name} noise")
+        variance = np.minimum(-lower * upper, np.inf if data.std is None else data.std**2)
+        start = -divide(variance, upper)
+        return start, (upper - start) * (variance > 0), divide(variance, variance + upper**2)
+
+    def source(self, data: UncertainData) -> Source:
+        start, jump, p = self.parameters(data)
+
+        def draw(rng: np.random.Generator, i: int, size: int) -> Array:
+            return uniform(rng, p.shape[1], size) < p[i, :, None].astype(np.float32)
+
+        return Source(draw, jump, start)
+
+    def spread(self, data: UncertainData, G: Array) -> Array:
+        _, jump, p = self.parameters(data)
+        return np.sqrt(row_dot((G * jump) ** 2, p * (1 - p)))
+
+    def _descent(self, data: UncertainData, G: Array) -> tuple[Array, Array, Array]:
+        """G.d = top - sum_j span_j Bernoulli(p_j)."""
+        start, jump, p = self.parameters(data)
+        return row_dot(G, start + jump * (G > 0)), np.abs(G) * jump, np.where(G > 0, 1 - p, p)
+
+    def tail(self, data: UncertainData, G: Array, threshold: Array) -> tuple[Array, Array]:
+        top, span, p = self._descent(data, G)
+        depth = top - threshold
+        probability, error = (depth > 0).astype(float), np.zeros(len(G))
+        for i in np.flatnonzero((depth > 0) & (depth <= span.sum(axis=1))):
+            # A term that alone would use up the depth must be 0.
+            small, large = (span[i] > 0) & (span[i] < depth[i]), span[i] >= depth[i]
+            method = _enumerate if small.sum() <= ENUMERATED else _importance
+            estimate = method(span[i, small], p[i, small], depth[i])
+            probability[i], error[i] = np.prod(1 - p[i, large]) * np.array(estimate)
+        return probability, error
+
+    def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
+        top, span, p = self._descent(data, G)
+        spread = self.spread(data, G)
+        return top - lattice.lower_quantile(lambda j, x: x * (1 - p[:, j, None]), span, spread, epsilon)
+
+
+def _enumerate(span: Array, p: Array, depth: float) -> tuple[float, float]:
+    """P(sum < depth), exactly, by matching the outcomes of one half against the other's."""
+    halves = []
+    for half in (slice(0, None, 2), slice(1, None, 2)):
+        sums, masses = np.zeros(1), np.ones(1)
+        for size, chance in zip(span[half], p[half], strict=True):
+            sums = np.concatenate([sums, sums + size])
+            masses = np.concatenate([masses * (1 - chance), masses * chance])
+        order = np.argsort(sums)
+        halves.append((sums[order], masses[order]))
+    (first, first_mass), (second, second_mass) = halves
+    below = np.append(0, np.cumsum(second_mass))
+    return min(1.0, float(first_mass @ below[np.searchsorted(second, depth - first)])), 0.0
+
+
+def _importance(span: Array, p: Array, depth: float) -> tuple[float, float]:
+    """P(sum < depth) from the tilted law whose mean is the depth, with a 95% half-width."""
+    span, odds = span / depth, logit(p)
+
+    def overshoot(theta: float) -> float:
+        return float(span @ expit(odds - theta * span) - 1)
+
+    theta = brentq(overshoot, 0, 1e9) if overshoot(0) > 0 else 0.0
+    hits = np.random.default_rng(0).random((IMPORTANCE_DRAWS, len(p))) < expit(odds - theta * span)
+    sums = hits @ span
+    log_scale = np.log1p(p * np.expm1(-theta * span)).sum()
+    weights = np.exp(log_scale + theta * np.minimum(sums, 1)) * (sums < 1)
+    return float(weights.mean()), float(1.96 * weights.std() / np.sqrt(IMPORTANCE_DRAWS))

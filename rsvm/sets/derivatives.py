@@ -1,0 +1,72 @@
+"""What the native solver asks of a set. Arrays here have one column per point."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rsvm.arrays import Array
+from rsvm.sets.lifts import Lift
+
+NOTHING = np.empty(0)
+
+
+@dataclass
+class Hessian:
+    """diag(diagonal) + dense - columns diag(weights) columns', over the first entries of v."""
+
+    diagonal: Array | None = None
+    dense: Array | None = None
+    columns: Array | None = None
+    weights: Array | None = None
+
+
+@dataclass
+class Expansion:
+    """The support functions at one v.
+
+    `gradient` has a row for each entry of v, or is None if all are 0. `hessian(alpha)` is the
+    alpha-weighted sum of the Hessians, and is None if the functions are linear in v.
+    """
+
+    value: Array
+    gradient: Array | None = None
+    hessian: Callable[[Array], Hessian] | None = None
+
+
+class Derivatives:
+    """Support functions that are smooth in the variables of `lift`.
+
+    A set with nonnegative variables of its own overrides the other methods too, to eliminate
+    them from the Newton system point by point; see `polytope_multipliers`.
+    """
+
+    has_variables = False
+
+    def __init__(self, lift: Lift, expand: Callable[[Array], Expansion]) -> None:
+        self.lift, self.expand = lift, expand
+
+    def start(self, alpha: Array, mu: float) -> tuple[Array, Array]:
+        """The set's own variables and their multipliers, which the solver then updates."""
+        return NOTHING, NOTHING
+
+    def eliminate(self, alpha: Array, own: Array, multipliers: Array) -> Array | float:
+        """Prepare `expand` for this iterate; return how far each h_i yields per unit of alpha_i."""
+        return 0.0
+
+    def constants(self, aim: Array) -> tuple[Array | float, Array | float]:
+        """What steering the own variables to `aim` adds to the rows, and to stationarity."""
+        return 0.0, 0.0
+
+    def follow(self, dv: Array, dalpha: Array) -> tuple[Array, Array]:
+        """The steps of the own variables and of their multipliers."""
+        return NOTHING, NOTHING
+
+    def advance(self, step: float) -> None:
+        """Move any other state along the last direction."""
+
+    def subgradient(self, at: Expansion, alpha: Array, pull: Array, multipliers: Array) -> Array:
+        """sign_i d_i for a worst perturbation d_i in U_i: the dual certificate."""
+        if at.gradient is None:
+            return np.broadcast_to(0.0, (self.lift.n, len(alpha)))
+        return self.lift.subgradient(at.gradient, alpha, pull, multipliers)

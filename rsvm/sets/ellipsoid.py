@@ -1,0 +1,119 @@
+"""Ellipsoids, which may be flat.
+
+Their support function sqrt(g' S g) has a kink where S g = 0, as at collapse. The native solver sees
+sqrt(delta^2 + g' S g), with one more variable delta >= 0 that vanishes at the optimum.
+Being homogeneous in (g, delta), it lets Newton's method run straight into the kink.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rsvm.arrays import Array, divide, row_dot, square_root
+from rsvm.sets.base import Conic, UncertaintySet
+from rsvm.sets.derivatives import Derivatives, Expansion, Hessian
+from rsvm.sets.lifts import Lift, Split
+
+
+class Ellipsoid(UncertaintySet):
+    """d = kappa * std_i * z with ||z|| <= 1."""
+
+    def __init__(self, std: Array, kappa: float = 1.0) -> None:
+        self.std, self.kappa = std, kappa
+
+    def support(self, G: Array) -> Array:
+        scaled = self.std * G
+        return self.kappa * np.sqrt(row_dot(scaled, scaled))
+
+    def conic(self, G: Any) -> Conic:
+        import cvxpy as cp
+
+        return cp.norm(cp.multiply(self.kappa * self.std, G), 2, axis=1), []
+
+    def derivatives(self, sign: Array, split: bool = False) -> Derivatives:
+        m, n = self.std.shape
+        lift = Split(n, extra=1) if split else Lift(n, extra=1)
+        squares = np.ones((lift.size, m))
+        squares[: lift.core].reshape(-1, n, m)[:] = self.std.T
+        squares[: lift.core] *= self.kappa
+        squares *= squares
+
+        def expand(v: Array) -> Expansion:
+            length = np.sqrt(v**2 @ squares)
+            gradient = np.einsum("ji,j,i->ji", squares, v, 1 / length)
+
+            def hessian(alpha: Array) -> Hessian:
+                weights = alpha / length
+                return Hessian(diagonal=squares @ weights, columns=gradient, weights=weights)
+
+            return Expansion(length, gradient, hessian)
+
+        return Derivatives(lift, expand)
+
+    def clip(self, d: Array) -> Array:
+        axes = self.kappa * self.std
+        z = divide(d, axes)
+        return axes * z / np.maximum(1, np.linalg.norm(z, axis=1, keepdims=True))
+
+
+class CorrelatedEllipsoid(UncertaintySet):
+    """d = kappa * cov_i^(1/2) z with ||z|| <= 1; `cov` is (n, n) or (m, n, n)."""
+
+    def __init__(self, cov: Array, kappa: float = 1.0) -> None:
+        self.cov, self.kappa = np.ascontiguousarray(cov), kappa
+
+    @cached_property
+    def factor(self) -> Array:
+        return self.kappa * square_root(self.cov)
+
+    def support(self, G: Array) -> Array:
+        image = G @ self.cov if self.cov.ndim == 2 else (G[:, None, :] @ self.cov)[:, 0]
+        return self.kappa * np.sqrt(np.maximum(row_dot(image, G), 0))
+
+    def conic(self, G: Any) -> Conic:
+        import cvxpy as cp
+
+        return cp.norm(apply_transposed(self.factor, G), 2, axis=1), []
+
+    def derivatives(self, sign: Array, split: bool = False) -> Derivatives:
+        m, n, square = len(sign), self.cov.shape[-1], self.kappa**2
+        lift = Split(n, extra=1) if split else Lift(n, extra=1)
+
+        def expand(v: Array) -> Expansion:
+            w, delta = lift.w(v), v[-1]
+            image = (self.cov.reshape(-1, n) @ (square * w)).reshape(-1, n).T
+            length = np.broadcast_to(np.sqrt(np.maximum(w @ image, 0) + delta**2), m)
+            gradient = np.empty((lift.size, m))
+            gradient[:-1], gradient[-1] = lift.spread(image), delta
+            gradient /= length
+
+            def hessian(alpha: Array) -> Hessian:
+                weights = alpha / length
+                diagonal = np.zeros(lift.size)
+                diagonal[-1] = total = weights.sum()
+                S = total * self.cov if self.cov.ndim == 2 else weights @ self.cov.reshape(m, -1)
+                dense = lift.spread(lift.spread(square * S.reshape(n, n)).T)
+                return Hessian(diagonal, dense, gradient, weights)
+
+            return Expansion(length, gradient, hessian)
+
+        return Derivatives(lift, expand)
+
+    def clip(self, d: Array) -> Array:
+        std = np.sqrt(np.diagonal(self.cov, axis1=-2, axis2=-1))[..., None]
+        z = np.linalg.pinv(divide(self.factor, std), 1e-10) @ divide(d[:, :, None], std)
+        return (self.factor @ (z / np.maximum(1, np.linalg.norm(z, axis=1, keepdims=True))))[..., 0]
+
+
+def apply_transposed(matrices: Array, G: Any) -> Any:
+    """The CVXPY expression whose rows are M_i' G_i, for a shared M or a stack of them."""
+    import cvxpy as cp
+    from scipy.sparse import bsr_array
+
+    if matrices.ndim == 2:
+        return G @ matrices
+    m, _, k = matrices.shape
+    diagonal = bsr_array((matrices.swapaxes(1, 2), np.arange(m), np.arange(m + 1))).tocsr()
+    diagonal.eliminate_zeros()
+    return cp.reshape(diagonal @ cp.vec(G, order="C"), (m, k), order="C")

@@ -1,0 +1,28 @@
+"""No uncertainty: U_i = {0}."""
+
+from typing import Any
+
+import numpy as np
+
+from rsvm.arrays import Array
+from rsvm.sets.base import Conic, UncertaintySet
+from rsvm.sets.derivatives import Derivatives, Expansion
+from rsvm.sets.lifts import Lift
+
+
+class Point(UncertaintySet):
+    def __init__(self, n: int) -> None:
+        self.n = n
+
+    def support(self, G: Array) -> Array:
+        return np.zeros(len(G))
+
+    def conic(self, G: Any) -> Conic:
+        return np.zeros(G.shape[0]), []
+
+    def derivatives(self, sign: Array) -> Derivatives:
+        zero = Expansion(np.zeros(len(sign)))
+        return Derivatives(Lift(self.n), lambda v: zero)
+
+    def clip(self, d: Array) -> Array:
+        return np.zeros_like(d)

@@ -1,0 +1,64 @@
+"""Polytopes, which may be flat, unbounded or redundantly described."""
+
+from typing import Any
+
+import numpy as np
+
+from rsvm.arrays import Array, divide
+from rsvm.data.checks import facet_values
+from rsvm.sets.base import Conic, UncertaintySet, within
+from rsvm.sets.derivatives import Derivatives
+from rsvm.sets.ellipsoid import apply_transposed
+from rsvm.sets.polytope_multipliers import Multipliers
+from rsvm.sets.simplex import maximise
+
+
+class Polytope(UncertaintySet):
+    """D_i d <= room_i, with room_i >= 0. D is (q, n) or (m, q, n).
+
+    It is stored for d / unit, where `unit` is each feature's scale, with rows of unit length.
+    """
+
+    def __init__(self, D: Array, room: Array, unit: Array) -> None:
+        if D.ndim == 3 and (D == D[0]).all():
+            D = D[0]
+        length = np.linalg.norm(D * unit, axis=-1)
+        self.D = divide(D * unit, length[..., None])
+        self.room, self.unit = divide(room, length, fill=1), unit
+
+    def extreme(self, G: Array) -> tuple[Array, Array]:
+        value, point = maximise(G * self.unit, self.D, self.room)
+        return value, point * self.unit
+
+    def support(self, G: Array) -> Array:
+        return self.extreme(G)[0]
+
+    def conic(self, G: Any) -> Conic:
+        import cvxpy as cp
+
+        z = cp.Variable(self.room.shape, nonneg=True)
+        balance = apply_transposed(self.D, z) == cp.multiply(G, self.unit[None, :])
+        return cp.sum(cp.multiply(self.room, z), axis=1), [balance]
+
+    def derivatives(self, sign: Array) -> Derivatives:
+        return Multipliers(self.D, self.room, self.unit, sign)
+
+    def clip(self, d: Array) -> Array:
+        """Project onto violated facets, as shrinking alone would flatten a flat polytope to 0."""
+        d, i = d / self.unit, np.arange(len(d))
+        D = np.broadcast_to(self.D, (*self.room.shape, d.shape[1]))
+        for _ in range(2 * d.shape[1]):
+            excess = facet_values(self.D, d) - self.room
+            k = excess.argmax(axis=1)
+            if (excess[i, k] <= 1e-13 * np.abs(d).max(axis=1)).all():
+                break
+            d = d - np.maximum(excess[i, k], 0)[:, None] * D[i, k]
+        values = facet_values(self.D, d)
+        outside = values > self.room + 1e-10 * np.abs(d).max(axis=1, keepdims=True)
+        shrink = divide(self.room, values * outside, fill=1).min(axis=1, keepdims=True)
+        return d * np.minimum(shrink, 1) * self.unit
+
+    def contains(self, other: UncertaintySet, shape: tuple[int, int]) -> bool:
+        normals = np.moveaxis(self.D / self.unit, -2, 0)
+        reach = [other.support(np.broadcast_to(normal, shape)) for normal in normals]
+        return within(np.stack(reach, axis=1), self.room)

@@ -1,0 +1,101 @@
+"""A polytope's part of the Newton system, eliminated for all points in a batch.
+
+By (28), h(g) = min room.z over z >= 0 with D'z = g. With p = alpha d as the multiplier of that
+equation, z's multiplier is kappa = alpha room - D p. Eliminating z and kappa leaves one matrix
+K = D' diag(z / kappa) D per point, whose inverse acts as the Hessian.
+"""
+
+import numpy as np
+
+from rsvm.arrays import Array
+from rsvm.sets.derivatives import Derivatives, Expansion, Hessian
+from rsvm.sets.lifts import Lift
+
+
+class Multipliers(Derivatives):
+    has_variables = True
+
+    def __init__(self, D: Array, room: Array, unit: Array, sign: Array) -> None:
+        super().__init__(Lift(D.shape[-1]), self._expand)
+        self.D, self.room = D, np.ascontiguousarray(room.T)
+        self.scale = np.outer(unit, sign)
+        self.unit, self.p = unit, np.zeros(self.scale.shape)
+        if D.ndim == 2:
+            self.outer = np.einsum("kj,kl->jlk", D, D).reshape(-1, len(D))
+
+    def _apply(self, d: Array) -> Array:
+        return self.D @ d if self.D.ndim == 2 else (self.D @ d.T[:, :, None])[:, :, 0].T
+
+    def _adjoint(self, z: Array) -> Array:
+        return self.D.T @ z if self.D.ndim == 2 else (z.T[:, None, :] @ self.D)[:, 0].T
+
+    def _solve(self, g: Array) -> Array:
+        half = np.einsum("jki,ji->ki", self.root, g)
+        return np.einsum("jki,ki->ji", self.root, half)
+
+    def start(self, alpha: Array, mu: float) -> tuple[Array, Array]:
+        kappa = alpha * (self.room + 0.1 * np.median(self.room) + 1e-3)
+        return (mu * 4 / len(kappa) / kappa).ravel(), kappa.ravel()
+
+    def eliminate(self, alpha: Array, own: Array, multipliers: Array) -> Array:
+        n, m = self.p.shape
+        kappa = multipliers.reshape(-1, m)
+        self.alpha, self.z = alpha, own.reshape(-1, m)
+        self.theta = self.z / kappa
+        if self.D.ndim == 2:
+            K = (self.outer @ self.theta).reshape(n, n, m)
+        else:
+            K = (self.D.swapaxes(1, 2) * self.theta.T[:, None, :]) @ self.D
+            K = np.ascontiguousarray(K.transpose(1, 2, 0))
+        self.root = inverse_root(K)
+        self.residual = alpha * self.room - self._apply(self.p) - kappa
+        # The weighted least-squares point of the facets, as a correction to the current one.
+        d = self.p / alpha
+        self.d = d + self._solve(self._adjoint(self.theta * (self.room - self._apply(d))))
+        self.clearance = self.room - self._apply(self.d)
+        return np.einsum("ki,ki,ki->i", self.theta, self.clearance, self.clearance)
+
+    def _expand(self, v: Array) -> Expansion:
+        self.g = self.scale * v[:, None]
+        flat = self.root.reshape(len(v), -1)
+        gradient = self.scale * self.d
+
+        def hessian(alpha: Array) -> Hessian:
+            return Hessian(dense=flat @ flat.T * np.outer(self.unit, self.unit))
+
+        return Expansion(v @ gradient, gradient, hessian)
+
+    def constants(self, aim: Array) -> tuple[Array, Array]:
+        self.aim = aim.reshape(self.z.shape)
+        z = self.aim - self.theta * self.residual
+        self.unbalanced = self.g - self._adjoint(z)
+        force = self.p - self.alpha * self.d + self._solve(self.unbalanced)
+        return np.einsum("ki,ki->i", self.clearance, z), np.einsum("ji,ji->j", self.scale, force)
+
+    def follow(self, dv: Array, dalpha: Array) -> tuple[Array, Array]:
+        shift = self._solve(self.unbalanced + self.scale * dv[:, None])
+        self.dp = shift + self.d * dalpha
+        dkappa = self.residual + self.clearance * dalpha - self._apply(shift)
+        return (self.aim - self.z - self.theta * dkappa).ravel(), dkappa.ravel()
+
+    def advance(self, step: float) -> None:
+        self.p += step * self.dp
+
+    def subgradient(self, at: Expansion, alpha: Array, pull: Array, multipliers: Array) -> Array:
+        return self.scale * self.p / alpha
+
+
+def inverse_root(K: Array) -> Array:
+    """R with R_i R_i' = K_i^-1 for a stack K (n, n, m), by Cholesky's method, in place of K."""
+    n = len(K)
+    diagonal = np.einsum("jji->ji", K)
+    # On a face of the polytope K is singular to working precision.
+    floor = 1e-14 * diagonal + 1e-30 * diagonal.max(axis=0) + 1e-200
+    R = np.zeros_like(K)
+    for j in range(n):
+        column = K[j:, j] - np.einsum("lki,ki->li", K[j:, :j], K[j, :j])
+        pivot = 1 / np.sqrt(np.maximum(column[0], 0) + floor[j])
+        K[j:, j] = column * pivot
+        R[:j, j] = np.einsum("lki,ki->li", R[:j, :j], K[j, :j]) * -pivot
+        R[j, j] = pivot
+    return R

@@ -1,0 +1,71 @@
+"""The sets that an `UncertainData` states, or validly implies."""
+
+import numpy as np
+
+from rsvm.arrays import Array
+from rsvm.data import MissingFieldError, UncertainData
+from rsvm.data.checks import facet_values
+from rsvm.sets.ball import Ball
+from rsvm.sets.base import UncertaintySet
+from rsvm.sets.box import Box
+from rsvm.sets.ellipsoid import CorrelatedEllipsoid, Ellipsoid
+from rsvm.sets.polytope import Polytope
+
+
+def box(data: UncertainData, user: str, eta: float = 1.0) -> Box:
+    lower, upper = data.box(user)
+    return Box(lower, upper) if eta == 1 else Box(eta * lower, eta * upper)
+
+
+def radius(data: UncertainData, p: float, user: str) -> Array:
+    """The stated radius, or that of the ball around the box; on a plain array, 1."""
+    if data.radius is not None:
+        return data.radius
+    if data.is_plain:
+        return np.ones(len(data))
+    if data.lower is None:
+        raise MissingFieldError(f"{user} needs radius, or lower and upper, which are missing")
+    return box(data, user).reach(p, data.shape)
+
+
+def polytope(data: UncertainData, user: str, eta: float = 1.0) -> Polytope | Box:
+    if data.D is None or data.d is None:
+        if data.lower is None:
+            raise MissingFieldError(f"{user} needs D and d, or lower and upper, which are missing")
+        return box(data, user, eta)
+    room = np.maximum(data.d - facet_values(data.D, data.X), 0)
+    spread = np.ptp(data.X, axis=0) / 4
+    return Polytope(data.D, eta * room, np.where(spread > 0, spread, spread.max() or 1))
+
+
+def ellipsoid(data: UncertainData, kappa: float, user: str) -> Ellipsoid | CorrelatedEllipsoid:
+    if data.marginal_std is None:
+        raise MissingFieldError(
+            f"{user} needs std or cov, which are missing; bounds do not determine them"
+        )
+    if data.cov is not None and data.is_correlated:
+        return CorrelatedEllipsoid(data.cov, kappa)
+    return Ellipsoid(data.marginal_std, kappa)
+
+
+def mean_box(data: UncertainData) -> Box | None:
+    """The allowed means as perturbations, if they are not simply X."""
+    if data.mean_lower is None or data.mean_upper is None:
+        return None
+    lower, upper = data.mean_lower - data.X, data.mean_upper - data.X
+    if data.lower is not None:
+        support = box(data, "a mean")
+        lower, upper = support.clip(lower), support.clip(upper)
+    return Box(lower, upper) if lower.any() or upper.any() else None
+
+
+def hard_bounds(data: UncertainData, p: float) -> list[UncertaintySet]:
+    """Every stated set that surely holds the perturbation."""
+    bounds: list[UncertaintySet] = []
+    if data.radius is not None:
+        bounds.append(Ball(data.radius, p, data.shape[1]))
+    if data.lower is not None:
+        bounds.append(box(data, "a bound"))
+    if data.D is not None:
+        bounds.append(polytope(data, "a bound"))
+    return bounds

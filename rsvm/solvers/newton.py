@@ -1,0 +1,91 @@
+"""Factorise the Newton matrix  diag + Hessian + G diag(weights) G',  on its smaller side."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import lapack
+
+from rsvm.arrays import Array, blocks
+from rsvm.sets.derivatives import Hessian
+
+Solve = Callable[[Array], Array]
+
+
+def factorise(
+    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
+) -> Solve:
+    """The last variable is b. `coupling` ties the variable before it to all earlier ones."""
+    if hessian.diagonal is not None:
+        diagonal[: len(hessian.diagonal)] += hessian.diagonal
+    rank = len(weights) + (0 if hessian.weights is None else len(hessian.weights))
+    wide = hessian.dense is None and len(G) > max(1.5 * rank, 100)
+    return (_wide if wide else _tall)(diagonal, coupling, hessian, G, weights)
+
+
+def gram(columns: Array, weights: Array) -> Array:
+    """columns diag(weights) columns', in blocks that stay in the cache."""
+    root, total = np.sqrt(weights), None
+    for block in blocks(len(weights), min(len(columns), 64), 1 << 15):
+        scaled = columns[:, block] * root[block]
+        part = scaled @ scaled.T
+        total = part if total is None else total + part
+    assert total is not None
+    return total
+
+
+def _tall(
+    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
+) -> Solve:
+    M = gram(G, weights)
+    if hessian.dense is not None:
+        M[: len(hessian.dense), : len(hessian.dense)] += hessian.dense
+    on_diagonal = M.reshape(-1)[:: len(M) + 1]
+    on_diagonal += diagonal
+    size = on_diagonal.copy()
+    if hessian.columns is not None and hessian.weights is not None:
+        k = len(hessian.columns)
+        M[:k, :k] -= gram(hessian.columns, hessian.weights)
+    if coupling is not None:
+        M[-2, :-2] += coupling
+        M[:-2, -2] += coupling
+    # Collinear features at a large C leave the matrix singular to working precision.
+    for ridge in (1e-15, 1e-13, 1e-11, 1e-9, 1e-7):
+        factor, failed = lapack.dpotrf(M.T, clean=False)
+        if not failed:
+            return lambda rhs: lapack.dpotrs(factor, rhs)[0]
+        on_diagonal += ridge * size
+    raise np.linalg.LinAlgError("the Newton matrix is not positive definite")
+
+
+def _wide(
+    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
+) -> Solve:
+    """Eliminate the weights; solve for the rank-one terms' coefficients and the last two unknowns."""
+    if hessian.columns is not None and hessian.weights is not None:
+        used = hessian.weights > 0
+        columns = np.zeros((len(G), used.sum()))
+        columns[: len(hessian.columns)] = hessian.columns[:, used]
+        G, weights = np.hstack([G, columns]), np.concatenate([weights, -hessian.weights[used]])
+    k, core = len(weights), diagonal[:-2]
+    F = np.zeros((k + 2, len(core)))
+    F[:k] = G[:-2].T
+    if coupling is not None:
+        F[k] = coupling
+    root = 1 / np.sqrt(core)
+    F *= root
+    S = -(F @ F.T)
+    S[np.diag_indices(k + 2)] += np.concatenate([-1 / weights, diagonal[-2:]])
+    S[k:, :k] += G[-2:]
+    S[:k, k:] += G[-2:].T
+    unit = 1 / np.sqrt(np.abs(S.diagonal()) + 1e-300)
+    unit[k:] = 1 / np.maximum(np.abs(S[k:, :k] * unit[:k]).max(axis=1), 1 / unit[k:])
+    factor, pivots, _ = lapack.dgetrf((S * unit * unit[:, None]).T, overwrite_a=True)
+
+    def solve(rhs: Array) -> Array:
+        scaled = root * rhs[:-2]
+        reduced = -(F @ scaled)
+        reduced[k:] += rhs[-2:]
+        u = unit * lapack.dgetrs(factor, pivots, unit * reduced)[0]
+        return np.concatenate([root * (scaled - u @ F), u[k:]])
+
+    return solve

@@ -1,0 +1,91 @@
+"""The one problem that every convex formulation reduces to:
+
+    minimise  R(w) + sum_i cost_i max(0, offset_i - y_i (w.x_i + b) + h_i(-y_i w))
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rsvm.arrays import Array
+from rsvm.sets import UncertaintySet
+from rsvm.sets.ball import dual_exponent
+
+
+@dataclass(frozen=True)
+class Regulariser:
+    """R(w) = ||w||^2 / 2, or ||w||_q / 2 for the linear programs, where q is 1 or infinity."""
+
+    q: float | None = None
+
+    def __call__(self, w: Array) -> float:
+        return float(w @ w if self.q is None else np.linalg.norm(w, self.q)) / 2
+
+    def conic(self, w: Any) -> Any:
+        import cvxpy as cp
+
+        return (cp.sum_squares(w) if self.q is None else cp.norm(w, self.q)) / 2
+
+    def dual(self, total: float, u: Array) -> tuple[float, float]:
+        """The factor that makes alpha feasible, and its bound, given u = sum alpha_i y_i z_i."""
+        if self.q is None:
+            return 1.0, total - float(u @ u) / 2
+        shrink = 1 / max(1.0, 2 * float(np.linalg.norm(u, dual_exponent(self.q))))
+        return shrink, shrink * total
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Costs are positive: all finite, or all infinite for a hard margin."""
+
+    X: Array
+    y: Array
+    cost: Array
+    offset: Array
+    uncertainty: UncertaintySet
+    regulariser: Regulariser = Regulariser()
+
+    @property
+    def is_hard(self) -> bool:
+        return bool(np.isinf(self.cost[0]))
+
+    @cached_property
+    def centre(self) -> Array:
+        """Solvers work with X - centre, so that a large offset costs no digits."""
+        first = self.X[0]
+        return first + np.full(len(self.X), 1 / len(self.X)) @ (self.X - first)
+
+    @cached_property
+    def scale(self) -> Array:
+        """Each feature's root mean square distance from the centre, or a typical one if that is 0."""
+        centred = self.X - self.centre
+        scale = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
+        return np.where(scale > 0, scale, scale.max() or 1)
+
+    @cached_property
+    def flat_intercept(self) -> float:
+        """The best b at w = 0: the middle of the weighted medians of the rows' kinks."""
+        kinks, which = np.unique(self.y * self.offset, return_inverse=True)
+        slope = np.cumsum(np.bincount(which, self.cost)) / self.cost[self.y > 0].sum() - 1
+        ends = np.minimum(np.searchsorted(slope, [-1e-12, 1e-12]), len(kinks) - 1)
+        return float(kinks[ends].mean())
+
+    @cached_property
+    def flat_rows(self) -> Array:
+        return self.offset - self.y * self.flat_intercept
+
+    @cached_property
+    def flat_objective(self) -> float:
+        return float(self.cost @ np.maximum(self.flat_rows, 0))
+
+    def gain(self, w: Array, change: Array) -> float:
+        """How far a model whose rows are `flat_rows + change` surely improves on w = 0.
+
+        It is summed from the changes, because at a tiny C the two objectives agree to many digits.
+        """
+        rows = self.flat_rows
+        loss = np.maximum(change + np.minimum(rows, 0), -np.maximum(rows, 0))
+        rounding = 1e-14 * self.cost @ np.abs(loss)
+        return float(-self.cost @ loss - rounding) - self.regulariser(w)

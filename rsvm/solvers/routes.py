@@ -1,0 +1,74 @@
+"""Choose the route, fall back when it fails, and reduce a hard margin to soft ones."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rsvm.solvers.certificate import Solution, certify
+from rsvm.solvers.native import solve_native
+from rsvm.solvers.problem import Problem
+
+# When no route reaches `tol`, the best answer stands only if it is certified to this gap.
+LAST_RESORT = 1e-6
+
+
+class UncertifiedError(RuntimeError):
+    """No solver reached an answer that could be certified."""
+
+
+class InseparableError(ValueError):
+    """A hard margin has no solution."""
+
+
+def solve(problem: Problem, solver: str = "auto", tol: float = 1e-8) -> Solution:
+    if problem.is_hard:
+        return _hard_margin(problem, solver, tol)
+    if problem.flat_objective == 0:  # a tube that holds every target
+        m, n = problem.X.shape
+        flat = certify(problem, np.zeros(n), 0, np.zeros(m), np.zeros((m, n)), tol)
+        return replace(flat, solver="native", n_iter=1)
+    return _accept(_best_effort(problem, solver, tol), tol)
+
+
+def _best_effort(problem: Problem, solver: str, tol: float) -> Solution | None:
+    best = None
+    if solver in ("auto", "native"):
+        derivatives = problem.uncertainty.derivatives(-problem.y)
+        if derivatives is not None:
+            best = solve_native(problem, derivatives, tol)
+        elif solver == "native":
+            raise ValueError("this set has no derivatives for solver='native': use solver='auto'")
+        if solver == "native" or (best is not None and best.doubt <= tol):
+            return best
+    from rsvm.solvers.conic import solve_conic  # importing CVXPY takes a second
+
+    other = solve_conic(problem, "clarabel" if solver == "auto" else solver, tol)
+    return min(filter(None, (best, other)), key=lambda solution: solution.doubt, default=None)
+
+
+def _accept(solution: Solution | None, tol: float) -> Solution:
+    if solution is None or not solution.doubt <= max(tol, LAST_RESORT):
+        reached = "no answer" if solution is None else f"a gap of {solution.doubt:.1e}"
+        raise UncertifiedError(
+            f"the fit could not be certified: the solvers reached {reached}; "
+            "scale the features with UncertainScaler, or choose a less extreme C"
+        )
+    return solution
+
+
+def _hard_margin(problem: Problem, solver: str, tol: float) -> Solution:
+    """Raise C until no slack is left, or the multipliers show that the classes' hulls meet."""
+    power = 2 if problem.regulariser.q is None else 1
+    cost, solution = 1e3 / problem.scale.max() ** power, None
+    while cost < 1e22 / problem.scale.min() ** power:
+        soft = replace(problem, cost=np.full(len(problem.y), cost))
+        solution = _best_effort(soft, solver, tol)
+        if solution is not None and not solution.slack.any():
+            break
+        if solution is not None and solution.imbalance < 1e-9 and solution.bound > cost / 2:
+            raise InseparableError(
+                "a hard margin (C=inf) needs data that can be separated, uncertainty included, "
+                f"and this cannot be: see row {solution.slack.argmax()}; choose a finite C"
+            )
+        cost, solution = cost * 1e4, None
+    return _accept(solution, tol)
