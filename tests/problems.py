@@ -58,7 +58,11 @@ def random_problem(seed):
     y[:2] = 1, -1
     direction = rng.normal(size=n)
     distance = rng.uniform(2, 6) if kind == "hard_margin" else rng.uniform(0.3, 2.5)
-    X = rng.standard_t(1.2, (m, n)) if kind == "heavy_tails" else rng.normal(size=(m, n))
+    X = (
+        rng.standard_t(rng.uniform(0.3, 1.5), (m, n))
+        if kind == "heavy_tails"
+        else rng.normal(size=(m, n))
+    )
     X += distance * np.outer(y, direction / np.linalg.norm(direction))
     if kind == "duplicates":
         X[m // 2 :] = X[: m - m // 2]

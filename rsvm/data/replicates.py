@@ -22,7 +22,9 @@ def summarise(
     labels = np.asarray(groups)
     if labels.shape != (len(X),):
         raise ValueError(f"groups has shape {labels.shape}, but X has {len(X)} rows")
-    checks.refuse((labels != labels) | np.equal(labels.astype(object), None), "the group is missing")
+    checks.refuse(
+        (labels != labels) | np.equal(labels.astype(object), None), "the group is missing"
+    )
     subjects, first, subject, k = np.unique(
         labels, return_index=True, return_inverse=True, return_counts=True
     )

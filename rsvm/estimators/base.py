@@ -166,7 +166,9 @@ class RobustSVM(BaseEstimator, ABC):
         formulation, data, knobs = linear
         uncertainty = formulation.uncertainty_set(data, knobs)
         W = np.broadcast_to(self.coef_, (sign.shape[1], self.coef_.shape[1]))
-        demand = [uncertainty.support(np.outer(-side, w)) for side, w in zip(sign.T, W, strict=True)]
+        demand = [
+            uncertainty.support(np.outer(-side, w)) for side, w in zip(sign.T, W, strict=True)
+        ]
         margin = sign * (data.X @ W.T + self.intercept_)
         return _constraints(sign, offset, margin, np.transpose(demand))
 

@@ -89,7 +89,9 @@ class RobustSVC(ClassifierMixin, RobustSVM):
         try:
             self.classes_ = np.unique(y[weights > 0])
         except TypeError:
-            raise ValueError("y mixes labels of different types, such as text and numbers") from None
+            raise ValueError(
+                "y mixes labels of different types, such as text and numbers"
+            ) from None
         if len(self.classes_) < 2:
             raise ValueError(f"y has one class only ({self.classes_[0]}); a classifier needs two")
         if len(self.classes_) > 2:

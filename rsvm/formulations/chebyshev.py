@@ -48,7 +48,10 @@ class Gaussian(ChanceConstrained):
         return widened(ellipsoid, stated.mean_box(data))
 
     def tail(self, data: UncertainData, knobs: Knobs, G: Array, clearance: Array) -> Array:
-        left, std = beyond_means(data, G, clearance), stated.ellipsoid(data, 1, self.name).support(G)
+        left, std = (
+            beyond_means(data, G, clearance),
+            stated.ellipsoid(data, 1, self.name).support(G),
+        )
         return np.where(left > 0, ndtr(-divide(left, std, fill=np.inf)), 1)
 
 

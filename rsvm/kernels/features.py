@@ -83,7 +83,9 @@ class FeatureMap:
         for block in blocks(m, len(Z) * max(len(Z), n), 1 << 16):
             first, second = moments(X[block], size[block], Z)
             mean[block] = first @ T
-            np.matmul(T.T, (second.reshape(-1, len(Z)) @ T).reshape(len(first), len(Z), -1), cov[block])
+            np.matmul(
+                T.T, (second.reshape(-1, len(Z)) @ T).reshape(len(first), len(Z), -1), cov[block]
+            )
             # Cover the rounding, so that the covariance is never understated.
             rounding = 4 * EPS * (np.einsum("ijj->i", second) + (first**2).sum(axis=1))
             np.einsum("ijj->ij", cov[block])[:] += np.outer(rounding, (T**2).sum(axis=0))

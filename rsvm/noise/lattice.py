@@ -55,7 +55,9 @@ def _lower_tail(shortfall: Shortfall, span: Array, t: float, nodes: int) -> floa
         return float(((masses @ (k * decay)) / (masses @ decay + 1e-300)).sum() - nodes)
 
     # The 5 damps what the circular convolution wraps around, by exp(-15).
-    theta = 0 if overshoot(0) <= 0 else 600 if overshoot(600) > 0 else brentq(overshoot, 0, 600, xtol=1)
+    theta = (
+        0 if overshoot(0) <= 0 else 600 if overshoot(600) > 0 else brentq(overshoot, 0, 600, xtol=1)
+    )
     theta += 5
     tilted = masses * np.exp(-theta * k / nodes)
     totals = tilted.sum(axis=1, keepdims=True)
@@ -69,7 +71,9 @@ def lower_quantile(shortfall: Shortfall, span: Array, std: Array, epsilon: float
     """The epsilon-quantile of each row's sum, given its exact standard deviation."""
     m, n = span.shape
     nodes = 1024
-    step = span.sum(axis=1) / (nodes - n - 2) if n < 256 else span.sum(axis=1) / (nodes := 8 * n) * 1.2
+    step = (
+        span.sum(axis=1) / (nodes - n - 2) if n < 256 else span.sum(axis=1) / (nodes := 8 * n) * 1.2
+    )
     spectrum = np.ones((m, nodes // 2 + 1), complex)
     for j in range(n):
         spectrum *= fft.rfft(_masses(shortfall, j, span[:, j], step, nodes), nodes)

@@ -61,7 +61,9 @@ class TwoPoint(StandardisedLaw):
     def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
         top, span, p = self._descent(data, G)
         spread = self.spread(data, G)
-        return top - lattice.lower_quantile(lambda j, x: x * (1 - p[:, j, None]), span, spread, epsilon)
+        return top - lattice.lower_quantile(
+            lambda j, x: x * (1 - p[:, j, None]), span, spread, epsilon
+        )
 
 
 def _enumerate(span: Array, p: Array, depth: float) -> tuple[float, float]:

@@ -7,9 +7,8 @@ import numpy as np
 from rsvm.arrays import Array, divide
 from rsvm.sets.base import Conic, UncertaintySet, norm, within
 from rsvm.sets.box import Box
-from rsvm.sets.derivatives import Derivatives, Expansion, Hessian
-from rsvm.sets.ellipsoid import Ellipsoid
-from rsvm.sets.lifts import Peak, Split
+from rsvm.sets.derivatives import Derivatives, Expansion, Hessian, linear
+from rsvm.sets.lifts import Lift, Peak, Split
 
 
 def dual_exponent(p: float) -> float:
@@ -39,14 +38,14 @@ class Ball(UncertaintySet):
     def derivatives(self, sign: Array) -> Derivatives:
         r, q, shape = self.radius, self.q, (len(sign), self.n)
         if self.p == 2:
-            return Ellipsoid(self.bounding_box(shape)[1]).derivatives(sign)
+            return Derivatives(Lift(self.n, extra=1), _euclidean, r**2)
         if self.p == np.inf:
             return Box(*self.bounding_box(shape)).derivatives(sign)
         if self.p == 1:
             slopes = np.outer(Peak(self.n).linear_norm(), r)
-            return Derivatives(Peak(self.n), lambda v: Expansion(v[-1] * r, slopes))
+            return Derivatives(Peak(self.n), linear, slopes)
 
-        def expand(v: Array) -> Expansion:
+        def expand(v: Array, r: Array) -> Expansion:
             length = norm(v, q)
             normal = (v / length) ** (q - 1)
 
@@ -56,7 +55,7 @@ class Ball(UncertaintySet):
 
             return Expansion(length * r, np.outer(normal, r), hessian)
 
-        return Derivatives(Split(self.n), expand)
+        return Derivatives(Split(self.n), expand, r)
 
     def clip(self, d: Array) -> Array:
         return d * np.minimum(1, divide(self.radius, norm(d, self.p)))[:, None]
@@ -70,3 +69,25 @@ class Ball(UncertaintySet):
 
     def reach(self, p: float, shape: tuple[int, int]) -> Array:
         return self.radius * self.n ** max(0, 1 / p - 1 / self.p)
+
+
+def _euclidean(v: Array, square: Array) -> Expansion:
+    """Smoothed as an ellipsoid is. All gradients lie in one plane, so the Hessians sum cheaply."""
+    w, delta = v[:-1], v[-1]
+    length = np.sqrt(square * (w @ w) + delta**2)
+    plane = np.zeros((len(v), 2))
+    plane[:-1, 0], plane[-1, 1] = w, delta
+    coordinates = np.stack([square, np.ones(len(square))]) / length
+
+    def hessian(alpha: Array) -> Hessian:
+        weights = alpha / length
+        diagonal = np.append(np.full(len(w), weights @ square), weights.sum())
+        moments = (coordinates * weights) @ coordinates.T
+        # Two squares that sum to the 2 x 2 form of `moments`.
+        ratio = moments[0, 1] / moments[1, 1]
+        rest = max(moments[0, 0] - ratio * moments[0, 1], 0)
+        return Hessian(
+            diagonal, None, plane @ [[1, ratio], [0, 1]], np.array([rest, moments[1, 1]])
+        )
+
+    return Expansion(length, plane @ coordinates, hessian)

@@ -6,7 +6,7 @@ import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.sets.base import Conic, UncertaintySet, within
-from rsvm.sets.derivatives import Derivatives, Expansion
+from rsvm.sets.derivatives import Derivatives, linear
 from rsvm.sets.lifts import Split
 from rsvm.sets.orthant import mirrored
 
@@ -31,8 +31,7 @@ class Box(UncertaintySet):
         return mirrored(sign, self.upper, -self.lower)
 
     def derivatives(self, sign: Array) -> Derivatives:
-        slopes = self.slopes(sign)
-        return Derivatives(Split(self.lower.shape[1]), lambda v: Expansion(v @ slopes, slopes))
+        return Derivatives(Split(self.lower.shape[1]), linear, self.slopes(sign))
 
     def clip(self, d: Array) -> Array:
         return np.clip(d, self.lower, self.upper)

@@ -34,6 +34,10 @@ class Expansion:
     hessian: Callable[[Array], Hessian] | None = None
 
 
+def linear(v: Array, slopes: Array) -> Expansion:
+    return Expansion(v @ slopes, slopes)
+
+
 class Derivatives:
     """Support functions that are smooth in the variables of `lift`.
 
@@ -43,8 +47,17 @@ class Derivatives:
 
     has_variables = False
 
-    def __init__(self, lift: Lift, expand: Callable[[Array], Expansion]) -> None:
-        self.lift, self.expand = lift, expand
+    def __init__(self, lift: Lift, function: Callable[..., Expansion], *parameters: Array) -> None:
+        """`function(v, *parameters)` expands; each parameter's last axis runs over the points."""
+        self.lift, self.function, self.parameters = lift, function, parameters
+
+    def expand(self, v: Array) -> Expansion:
+        return self.function(v, *self.parameters)
+
+    def take(self, i: Array) -> "Derivatives":
+        """The same for the points i alone, in the same memory order."""
+        taken = [a.take(i, axis=-1) if a.flags.c_contiguous else a.T[i].T for a in self.parameters]
+        return Derivatives(self.lift, self.function, *taken)
 
     def start(self, alpha: Array, mu: float) -> tuple[Array, Array]:
         """The set's own variables and their multipliers, which the solver then updates."""

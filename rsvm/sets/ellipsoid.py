@@ -39,9 +39,10 @@ class Ellipsoid(UncertaintySet):
         squares[: lift.core] *= self.kappa
         squares *= squares
 
-        def expand(v: Array) -> Expansion:
+        def expand(v: Array, squares: Array) -> Expansion:
             length = np.sqrt(v**2 @ squares)
-            gradient = np.einsum("ji,j,i->ji", squares, v, 1 / length)
+            gradient = squares * v[:, None]
+            gradient *= 1 / length
 
             def hessian(alpha: Array) -> Hessian:
                 weights = alpha / length
@@ -49,7 +50,7 @@ class Ellipsoid(UncertaintySet):
 
             return Expansion(length, gradient, hessian)
 
-        return Derivatives(lift, expand)
+        return Derivatives(lift, expand, squares)
 
     def clip(self, d: Array) -> Array:
         axes = self.kappa * self.std
@@ -69,7 +70,7 @@ class CorrelatedEllipsoid(UncertaintySet):
 
     def support(self, G: Array) -> Array:
         image = G @ self.cov if self.cov.ndim == 2 else (G[:, None, :] @ self.cov)[:, 0]
-        return self.kappa * np.sqrt(np.maximum(row_dot(image, G), 0))
+        return self.kappa * np.sqrt(_variance(self.cov, G, image))
 
     def conic(self, G: Any) -> Conic:
         import cvxpy as cp
@@ -77,33 +78,52 @@ class CorrelatedEllipsoid(UncertaintySet):
         return cp.norm(apply_transposed(self.factor, G), 2, axis=1), []
 
     def derivatives(self, sign: Array, split: bool = False) -> Derivatives:
-        m, n, square = len(sign), self.cov.shape[-1], self.kappa**2
+        n, square, shared = self.cov.shape[-1], self.kappa**2, self.cov.ndim == 2
+        stack = self.cov.reshape(-1, n * n).T
         lift = Split(n, extra=1) if split else Lift(n, extra=1)
 
-        def expand(v: Array) -> Expansion:
-            w, delta = lift.w(v), v[-1]
-            image = (self.cov.reshape(-1, n) @ (square * w)).reshape(-1, n).T
-            length = np.broadcast_to(np.sqrt(np.maximum(w @ image, 0) + delta**2), m)
+        def expand(v: Array, points: Array) -> Expansion:
+            w, delta, m = lift.w(v), v[-1], points.shape[-1]
+            cov = self.cov if shared else points.T.reshape(m, n, n)
+            image = (cov.reshape(-1, n) @ w).reshape(-1, n)
+            variance = _variance(cov, np.broadcast_to(w, image.shape), image)
+            length = np.broadcast_to(np.sqrt(square * variance + delta**2), m)
             gradient = np.empty((lift.size, m))
-            gradient[:-1], gradient[-1] = lift.spread(image), delta
+            gradient[:-1], gradient[-1] = lift.spread(square * image.T), delta
             gradient /= length
 
             def hessian(alpha: Array) -> Hessian:
                 weights = alpha / length
                 diagonal = np.zeros(lift.size)
                 diagonal[-1] = total = weights.sum()
-                S = total * self.cov if self.cov.ndim == 2 else weights @ self.cov.reshape(m, -1)
+                S = total * self.cov if shared else points @ weights
                 dense = lift.spread(lift.spread(square * S.reshape(n, n)).T)
                 return Hessian(diagonal, dense, gradient, weights)
 
             return Expansion(length, gradient, hessian)
 
-        return Derivatives(lift, expand)
+        return Derivatives(lift, expand, sign) if shared else Derivatives(lift, expand, stack)
 
     def clip(self, d: Array) -> Array:
         std = np.sqrt(np.diagonal(self.cov, axis1=-2, axis2=-1))[..., None]
         z = np.linalg.pinv(divide(self.factor, std), 1e-10) @ divide(d[:, :, None], std)
         return (self.factor @ (z / np.maximum(1, np.linalg.norm(z, axis=1, keepdims=True))))[..., 0]
+
+
+def _variance(cov: Array, G: Array, image: Array) -> Array:
+    """G_i' cov_i G_i, given the rows cov_i G_i.
+
+    Near a null direction both are mostly rounding, which the square root would magnify. There they
+    are taken through a factor of cov_i instead, and `image` is corrected in place.
+    """
+    variance = row_dot(G, image)
+    uncorrelated = np.einsum("...j,...j,...j->...", G, G, cov.diagonal(0, -2, -1))
+    if (null := variance < 1e-8 * uncorrelated).any():
+        factor = square_root(cov if cov.ndim == 2 else cov[null])
+        loading = G[null, None, :] @ factor
+        variance[null] = (loading**2).sum(axis=(1, 2))
+        image[null] = (loading @ factor.swapaxes(-1, -2))[:, 0]
+    return variance
 
 
 def apply_transposed(matrices: Array, G: Any) -> Any:

@@ -9,7 +9,7 @@ from rsvm.arrays import Array, divide
 
 
 class Lift:
-    """v = (w, extra), where the extra variables are nonnegative."""
+    """v = (w, extra). The extra variable, if any, is a nonnegative smoothing."""
 
     copies = 1
 
@@ -27,9 +27,9 @@ class Lift:
         """The core's coefficients in a linear form A'w."""
         return A
 
-    def start(self, unit: Array) -> Array:
-        """An interior v with w = 0, given a moderate size for each weight."""
-        return np.concatenate([np.zeros(self.n), np.ones(self.extra)])
+    def start(self, unit: Array, delta: float) -> Array:
+        """An interior v with w = 0, given a moderate size for each weight and for the smoothing."""
+        return np.concatenate([np.zeros(self.n), np.full(self.extra, delta)])
 
     def linear_norm(self) -> Array:
         """c such that c.v is the polyhedral norm of w whose kinks this lift removes."""
@@ -64,8 +64,8 @@ class Split(Lift):
     def spread(self, A: Array) -> Array:
         return np.concatenate([A, -A])
 
-    def start(self, unit: Array) -> Array:
-        return np.concatenate([unit, unit, np.ones(self.extra)])
+    def start(self, unit: Array, delta: float) -> Array:
+        return np.concatenate([unit, unit, np.full(self.extra, delta)])
 
     def linear_norm(self) -> Array:
         return np.ones(self.size)
@@ -84,7 +84,7 @@ class Peak(Lift):
         super().__init__(n, extra=1)
         self.smoothing = False
 
-    def start(self, unit: Array) -> Array:
+    def start(self, unit: Array, delta: float) -> Array:
         return np.append(np.zeros(self.n), np.median(unit))
 
     def linear_norm(self) -> Array:

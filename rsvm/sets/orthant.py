@@ -43,4 +43,4 @@ class OrthantSet(UncertaintySet):
     def derivatives(self, sign: Array) -> Derivatives:
         parameters = [mirrored(sign, up, down) for up, down in self.sides()]
         lift = Split(len(parameters[0]) // 2)
-        return Derivatives(lift, lambda v: self.expand(v[:, None], *parameters))
+        return Derivatives(lift, lambda v, *sides: self.expand(v[:, None], *sides), *parameters)

@@ -21,8 +21,7 @@ class Point(UncertaintySet):
         return np.zeros(G.shape[0]), []
 
     def derivatives(self, sign: Array) -> Derivatives:
-        zero = Expansion(np.zeros(len(sign)))
-        return Derivatives(Lift(self.n), lambda v: zero)
+        return Derivatives(Lift(self.n), lambda v, zero: Expansion(zero), np.zeros(len(sign)))
 
     def clip(self, d: Array) -> Array:
         return np.zeros_like(d)

@@ -16,12 +16,18 @@ class Multipliers(Derivatives):
     has_variables = True
 
     def __init__(self, D: Array, room: Array, unit: Array, sign: Array) -> None:
-        super().__init__(Lift(D.shape[-1]), self._expand)
+        self.lift, self.sign = Lift(D.shape[-1]), sign
         self.D, self.room = D, np.ascontiguousarray(room.T)
         self.scale = np.outer(unit, sign)
-        self.unit, self.p = unit, np.zeros(self.scale.shape)
+        self.unit = unit
         if D.ndim == 2:
             self.outer = np.einsum("kj,kl->jlk", D, D).reshape(-1, len(D))
+
+    def take(self, i: Array) -> "Multipliers":
+        D = self.D if self.D.ndim == 2 else self.D[i]
+        fewer = Multipliers(D, self.room.T[i], self.unit, self.sign[i])
+        fewer.p = self.p.take(i, axis=1)
+        return fewer
 
     def _apply(self, d: Array) -> Array:
         return self.D @ d if self.D.ndim == 2 else (self.D @ d.T[:, :, None])[:, :, 0].T
@@ -34,8 +40,9 @@ class Multipliers(Derivatives):
         return np.einsum("jki,ki->ji", self.root, half)
 
     def start(self, alpha: Array, mu: float) -> tuple[Array, Array]:
-        kappa = alpha * (self.room + 0.1 * np.median(self.room) + 1e-3)
-        return (mu * 4 / len(kappa) / kappa).ravel(), kappa.ravel()
+        self.p = np.zeros(self.scale.shape)
+        kappa = alpha * (self.room + 0.1 * np.median(self.room) + 0.03)
+        return (mu / len(kappa) / kappa).ravel(), kappa.ravel()
 
     def eliminate(self, alpha: Array, own: Array, multipliers: Array) -> Array:
         n, m = self.p.shape
@@ -49,13 +56,15 @@ class Multipliers(Derivatives):
             K = np.ascontiguousarray(K.transpose(1, 2, 0))
         self.root = inverse_root(K)
         self.residual = alpha * self.room - self._apply(self.p) - kappa
+        # A flat polytope has no interior: widening it in step with the gap keeps z bounded.
+        self.residual += 0.03 * np.minimum(self.z, 1) * kappa
         # The weighted least-squares point of the facets, as a correction to the current one.
         d = self.p / alpha
         self.d = d + self._solve(self._adjoint(self.theta * (self.room - self._apply(d))))
         self.clearance = self.room - self._apply(self.d)
         return np.einsum("ki,ki,ki->i", self.theta, self.clearance, self.clearance)
 
-    def _expand(self, v: Array) -> Expansion:
+    def expand(self, v: Array) -> Expansion:
         self.g = self.scale * v[:, None]
         flat = self.root.reshape(len(v), -1)
         gradient = self.scale * self.d
@@ -90,11 +99,11 @@ def inverse_root(K: Array) -> Array:
     n = len(K)
     diagonal = np.einsum("jji->ji", K)
     # On a face of the polytope K is singular to working precision.
-    floor = 1e-14 * diagonal + 1e-30 * diagonal.max(axis=0) + 1e-200
+    floor = 1e-15 * diagonal + 1e-30 * diagonal.max(axis=0) + 1e-200
     R = np.zeros_like(K)
     for j in range(n):
         column = K[j:, j] - np.einsum("lki,ki->li", K[j:, :j], K[j, :j])
-        pivot = 1 / np.sqrt(np.maximum(column[0], 0) + floor[j])
+        pivot = 1 / np.sqrt(np.maximum(column[0], floor[j]))
         K[j:, j] = column * pivot
         R[:j, j] = np.einsum("lki,ki->li", R[:j, :j], K[j, :j]) * -pivot
         R[j, j] = pivot

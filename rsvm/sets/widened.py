@@ -33,12 +33,12 @@ class Widened(UncertaintySet):
             inner = self.inner.derivatives(sign, split=True)
         slopes = np.pad(self.means.slopes(sign), [(0, inner.lift.extra), (0, 0)])
 
-        def expand(v: Array) -> Expansion:
-            at = inner.expand(v)
+        def expand(v: Array, slopes: Array, *parameters: Array) -> Expansion:
+            at = inner.function(v, *parameters)
             assert at.gradient is not None
             return Expansion(at.value + v @ slopes, at.gradient + slopes, at.hessian)
 
-        return Derivatives(inner.lift, expand)
+        return Derivatives(inner.lift, expand, slopes, *inner.parameters)
 
     def clip(self, d: Array) -> Array:
         if not isinstance(self.inner, CorrelatedEllipsoid):

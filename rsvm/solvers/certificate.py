@@ -7,6 +7,9 @@ import numpy as np
 from rsvm.arrays import EPS, Array, divide
 from rsvm.solvers.problem import Problem
 
+# When no route reaches `tol`, the best answer stands only if it is certified to this gap.
+LAST_RESORT = 1e-6
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -65,6 +68,8 @@ def certify(
     size = np.sqrt(alpha.sum() * np.einsum("i,ij,ij->j", alpha, z, z))
     imbalance = float(divide(np.abs(u), np.maximum(size, alpha.sum() * problem.scale)).max())
     doubt = relative_gap(objective, bound)
+    if doubt <= LAST_RESORT and (doubt - tol) * objective <= EPS * abs(b) * alpha.sum():
+        doubt = min(doubt, tol)  # what is left is the rounding of a large intercept
     if collapsed and problem.regulariser.q is None and objective:
         doubt = max(doubt, imbalance)
     if extreme is not None:

@@ -76,7 +76,9 @@ def _attempt(problem: Problem, name: str, unit: Array, size: float, tol: float) 
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the certificate judges the accuracy
-            program.solve(solver=name, accept_unknown=True, **TIGHT[name]) if name == "CLARABEL" else program.solve(solver=name, **TIGHT.get(name, {}))
+            program.solve(
+                solver=name, accept_unknown=True, **TIGHT[name]
+            ) if name == "CLARABEL" else program.solve(solver=name, **TIGHT.get(name, {}))
     except cp.SolverError:
         return None
     except Exception as error:

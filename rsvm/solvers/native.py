@@ -1,177 +1,95 @@
-"""A primal-dual interior-point method (Mehrotra's) in the problem's few real unknowns.
-
-The unknowns are x = (v, b), where the set's lift maps v to w. Row i reads r_i(x) + s_i = xi_i, and
-the nonnegative pairs are (s, alpha), (xi, cost - alpha), the lift's faces with their multipliers,
-and any that the set owns. They are stacked as `primal` and `dual`, and all are eliminated.
-"""
+"""The native solver: follow the central path until a certificate holds."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from rsvm.arrays import Array
-from rsvm.sets.derivatives import Derivatives, Hessian
+from rsvm.sets.derivatives import Derivatives
+from rsvm.solvers import collapse
 from rsvm.solvers.certificate import Solution, certify
-from rsvm.solvers.newton import Solve, factorise
+from rsvm.solvers.interior_point import Iterate
 from rsvm.solvers.problem import Problem
 
-import os
-P_ = lambda k, v: float(os.environ.get(k, v))
-FACE, EXTRA, TRUST, VERB, START, DCOST = P_("FACE", .1), P_("EXTRA", .1), P_("TRUST", 1), P_("VERB", 0), P_("START", 1), P_("DCOST", 1)
-PT = P_("PT", 1e9)
+# These limits only end a run that has stalled. Success is decided by the certificate alone.
+MAX_STEPS, MAX_CERTIFICATES = 300, 16
+# Below this many numbers in the rows, dropping some saves less than it costs.
+WORTH_SCREENING = 8000
+
+# glibc returns freed blocks to the system until it has seen one this large. Every step would then
+# fault its temporaries in again, which takes a third of a fit's time.
+np.empty(30 << 20, np.uint8)
+
 
 def solve_native(problem: Problem, derivatives: Derivatives, tol: float) -> Solution | None:
-    """The first solution certified to `tol`; if the method stalls, the best that it reached."""
-    best, attempts, floor = None, 0, 0.0
+    """The first solution that is certified to `tol`; if the method stalls, the best it reached."""
     with np.errstate(all="ignore"):
-        iterate = Iterate(problem, derivatives)
-        for n_iter in range(1, 201):
-            try:
-                iterate.step(floor)
-            except np.linalg.LinAlgError:
-                break
-            wanted = iterate.wanted_gap(tol)
-            floor = 0.05 * wanted
-            if VERB: print(n_iter, f"comp {iterate.complementarity:.2e} want {wanted:.2e} step {iterate.last}", iterate.x[-3:])
-            if iterate.complementarity <= wanted:
-                solution = replace(iterate.certify(tol), solver="native", n_iter=n_iter)
-                if VERB: print('   ', solution.objective, solution.gap, solution.doubt, solution.collapsed)
-                if best is None or solution.doubt < best.doubt:
-                    best = solution
-                if best.doubt <= tol or (attempts := attempts + 1) > 20:
-                    break
+        best, screened = _follow_path(problem, derivatives, tol, screen=True)
+        if screened and (best is None or best.doubt > tol):
+            best, _ = _follow_path(problem, derivatives, tol, screen=False)
     return best
 
 
-class Iterate:
-    def __init__(self, problem: Problem, derivatives: Derivatives) -> None:
-        self.problem, self.derivatives, self.lift = problem, derivatives, derivatives.lift
-        lift, y, cost, m = self.lift, problem.y, problem.cost, len(problem.y)
-        self.A = np.zeros((lift.size + 1, m))
-        self.A[: lift.core] = lift.spread((problem.X - problem.centre).T)
-        self.A[-1] = 1
-        self.A *= -y
-        self.G = self.A
-        self.quadratic, self.linear = np.zeros((2, lift.size + 1))
-        if problem.regulariser.q is None:
-            self.quadratic[: lift.core] = 1
-        else:
-            self.linear[:-1] = lift.linear_norm() / 2
+def _follow_path(
+    problem: Problem, derivatives: Derivatives, tol: float, screen: bool
+) -> tuple[Solution | None, bool]:
+    iterate, flat = Iterate(problem, derivatives), problem.flat_objective
+    best, attempts, wanted = None, 0, 0.0
+    next_collapse_test = flat / 2 if iterate.is_curved else 0.0
+    for n_iter in range(1, MAX_STEPS + 1):
+        rows, before = iterate.rows, iterate.complementarity
+        # Holding the complementarity up lets Newton's method finish on the curved sets.
+        stalled = not iterate.step(floor=0.02 * wanted) or n_iter == MAX_STEPS
+        gap, objective = iterate.complementarity, iterate.objective
+        wanted, proposal = _wanted_gap(problem, iterate, objective, tol), None
+        if stalled or gap <= wanted:
+            proposal = iterate.proposal(derivatives)
+        elif objective < 0.9 * flat:
+            if screen and gap < objective and iterate.A.size + len(iterate.dual) > WORTH_SCREENING:
+                _drop_inactive(problem, iterate, rows, gap / before)
+        elif gap < next_collapse_test and objective > flat and not iterate.is_screened:
+            next_collapse_test = gap / 10
+            if balanced := collapse.balance(problem, iterate, tol):
+                proposal = np.zeros(iterate.lift.n), 0.0, *balanced
+        if proposal is None:
+            continue
+        solution, attempts = certify(problem, *proposal, tol), attempts + 1
+        if solution.doubt < (np.inf if best is None else best.doubt):
+            best = replace(solution, solver="native", n_iter=n_iter)
+        dropped_too_much = np.delete(solution.slack, iterate.points).any()
+        if solution.doubt <= tol or stalled or dropped_too_much or attempts == MAX_CERTIFICATES:
+            break
+        if problem.regulariser.q and solution.w.any():
+            # At a huge C rounding alone breaks the dual's constraint: aim just inside it.
+            iterate.linear *= 1 - min(0.1, 0.1 * tol * objective / problem.regulariser(solution.w))
+    return best, iterate.is_screened
 
-        # Balanced multipliers, and slacks on the central path for them.
-        up, down = cost @ (y > 0), cost @ (y < 0)
-        alpha = cost * (min(up, down) / 2 / np.where(y > 0, up, down))
-        height = START * (float(np.abs(problem.flat_rows).mean()) or 1.0)
-        mu = height * float(alpha.mean())
-        unit = np.minimum(height / (problem.scale * np.sqrt(lift.n)), np.sqrt(mu * m / lift.n))
-        self.x = np.append(lift.start(unit), 0)
-        faces = lift.faces(self.x[:-1])
-        share = np.full(len(faces), max(1, FACE * m / max(1, len(faces))))
-        if lift.smoothing:
-            share[-1] = max(1, EXTRA * m)
-            self.x[-2] = faces[-1] = height * EXTRA * 3
-            self.A[-2] = DCOST
-        own, multipliers = derivatives.start(alpha, mu)
-        slack = np.full(m, height)
-        self.primal = np.concatenate([slack + np.maximum(-problem.flat_rows, 0), slack + np.maximum(problem.flat_rows, 0), faces, own])
-        self.dual = np.concatenate([alpha, cost - alpha, mu * share / faces, multipliers])
-        self.weight = np.concatenate([cost / cost.mean(), cost / cost.mean(), share, own * multipliers / mu])
-        self.weight /= self.weight.sum()
-        self.s, self.xi = slice(0, m), slice(m, 2 * m)
-        self.faces, self.own = slice(2 * m, 2 * m + len(faces)), slice(2 * m + len(faces), None)
-        self._expand()
 
-    def _expand(self) -> None:
-        own = self.primal[self.own], self.dual[self.own]
-        self.compliance = self.derivatives.eliminate(self.dual[self.s], *own)
-        self.at = self.derivatives.expand(self.x[:-1])
-        self.change = self.x @ self.A + self.at.value
-        self.complementarity = float(self.primal @ self.dual)
+def _drop_inactive(problem: Problem, iterate: Iterate, earlier: Array, fall: float) -> None:
+    """Drop rows that clear the margin by much more than they have yet to move.
 
-    def step(self, floor: float) -> None:
-        """One predictor-corrector step, which aims no lower than a complementarity of `floor`."""
-        primal, dual, at = self.primal, self.dual, self.at
-        self.ratio = primal / dual
-        self.stiffness = 1 / (self.ratio[self.s] + self.ratio[self.xi] + self.compliance)
-        if at.gradient is not None and (at.hessian is not None or self.G is self.A):
-            if self.G is self.A:
-                self.G = self.A.copy()
-            np.add(self.A[:-1], at.gradient, out=self.G[:-1])
-        diagonal = self.quadratic.copy()
-        coupling = self.lift.add_curvature(diagonal, 1 / self.ratio[self.faces])
-        hessian = Hessian() if at.hessian is None else at.hessian(dual[self.s])
-        solve = factorise(diagonal, coupling, hessian, self.G, self.stiffness)
-        self.rows = self.problem.flat_rows + self.change
+    That is a guess, from the last step as a geometric series. The certificate sees every row.
+    """
+    if fall > 0.8:
+        return
+    moved = np.abs(iterate.rows - earlier)
+    to_come = (moved + moved.mean()) * max(fall, 0.3) / (1 - max(fall, 0.3))
+    kept = iterate.rows > -2 * to_come - 0.1 * iterate.height
+    if 2 * len(iterate.x) < np.count_nonzero(kept) < 0.75 * len(kept):
+        sides = problem.y[iterate.points[kept]]
+        if sides.min() < sides.max():
+            iterate.keep(kept)
 
-        _, dprimal, ddual, length = self._direction(solve, np.zeros(len(primal)))
-        length = min(1, length)
-        left = (primal + length * dprimal) @ (dual + length * ddual) / self.complementarity
-        target = max(left**3 * self.complementarity, min(floor, self.complementarity))
-        if self.cautious: target = max(target, 0.5 * self.complementarity)
-        aim = (target * self.weight - dprimal * ddual * (0 if self.cautious else min(1, 2 * length))) / dual
-        dx, dprimal, ddual, length = self._direction(solve, aim)
-        length = min(1, max(0.99, 1 - left) * 0.9999 * length)
-        if not (length > 1e-12 and np.isfinite(dx).all()):
-            raise np.linalg.LinAlgError("the step vanished")
 
-        x, value, full = self.x, at.value, length
-        curved = at.hessian is not None and not self.derivatives.has_variables
-        if curved:
-            slope, allowed = dx[:-1] @ at.gradient, TRUST * self.complementarity
-        self.derivatives.advance(length)
-        for _ in range(40):
-            self.x, self.primal, self.dual = x + length * dx, primal + length * dprimal, dual + length * ddual
-            self._expand()
-            if not curved:
-                break
-            error = self.at.value - value - length * slope
-            noise = 1e-14 * (dual[self.s] @ np.abs(value))
-            if self.dual[self.s] @ error <= allowed * length + noise and (self.dual[self.s] * error / self.weight[self.s]).max() <= PT * allowed + noise*len(error):
-                break
-            length /= 2
-        self.cautious = length < 0.3 * full
-        self.last = (round(full,3), round(length,3))
-
-    cautious = False
-
-    def _direction(self, solve: Solve, aim: Array) -> tuple[Array, Array, Array, float]:
-        """Newton's step to primal * dual = aim * dual, and the length at which a pair hits 0."""
-        s, xi, faces = self.s, self.xi, self.faces
-        row_constant, force_constant = self.derivatives.constants(aim[self.own])
-        excess = self.rows + aim[s] - aim[xi] + row_constant
-        force = self.G @ (self.dual[s] + self.stiffness * excess)
-        force += self.quadratic * self.x + self.linear
-        force[:-1] += force_constant
-        self.lift.add_normals(force, -aim[faces] / self.ratio[faces])
-        dx = -solve(force)
-        dalpha = self.stiffness * (dx @ self.G + excess)
-        dfaces = self.lift.faces(dx[:-1])
-        dlambda = (aim[faces] - dfaces) / self.ratio[faces] - self.dual[faces]
-        down, dmultipliers = self.derivatives.follow(dx[:-1], dalpha)
-        ddual = np.concatenate([dalpha, -dalpha, dlambda, dmultipliers])
-        dprimal = aim - self.primal - self.ratio * ddual
-        dprimal[faces], dprimal[self.own] = dfaces, down
-        steepest = min((dprimal / self.primal).min(), (ddual / self.dual).min())
-        return dx, dprimal, ddual, -1 / min(steepest, -1e-9)
-
-    def wanted_gap(self, tol: float) -> float:
-        """The complementarity at which a certificate is worth computing."""
-        problem, w = self.problem, self.lift.w(self.x)
-        alpha = self.dual[self.s]
-        objective = problem.regulariser(w) + problem.cost @ self.primal[self.xi]
-        if self.complementarity > 1e4 * tol * objective:
-            return 0.0
-        gain = problem.gain(w, self.change)
-        if gain > 0:
-            # Close to collapse, or at a tiny C, w is only settled once the gain is.
-            return float(tol * min(objective, 100 * gain)) / 2
-        if problem.regulariser.q is None and (np.abs(w) > tol * alpha.sum() * problem.scale).any():
-            return 0.0
-        return float(tol * objective) / 2
-
-    def certify(self, tol: float) -> Solution:
-        problem, alpha = self.problem, self.dual[self.s]
-        pull = self.A[: self.lift.n] @ alpha
-        d = self.derivatives.subgradient(self.at, alpha, pull, self.dual[self.faces]) * -problem.y
-        d = problem.uncertainty.clip(d.T) if self.derivatives.has_variables else d.T
-        return certify(problem, self.lift.w(self.x).copy(), self.x[-1], alpha, d, tol)
+def _wanted_gap(problem: Problem, iterate: Iterate, objective: float, tol: float) -> float:
+    """The complementarity at which a certificate is worth computing, or 0 if that is far off."""
+    if iterate.complementarity > 1e3 * tol * objective:
+        return 0.0
+    if objective < 0.99 * problem.flat_objective or iterate.is_screened:
+        return 0.9 * tol * objective
+    w = iterate.lift.w(iterate.x)
+    if (gain := problem.gain(w, iterate.change)) > 0:
+        # Close to collapse, or at a tiny C, w is settled only once the gain is.
+        return 0.9 * tol * min(objective, 100 * gain)
+    balanced = np.abs(w) <= tol * iterate.dual[iterate.s].sum() * problem.scale
+    return 0.9 * tol * objective if problem.regulariser.q or balanced.all() else 0.0

@@ -1,4 +1,4 @@
-"""Factorise the Newton matrix  diag + Hessian + G diag(weights) G',  on its smaller side."""
+"""Factorise the Newton matrix M + G diag(weights) G', with M = diag + Hessian, on its smaller side."""
 
 from collections.abc import Callable
 
@@ -8,17 +8,18 @@ from scipy.linalg import lapack
 from rsvm.arrays import Array, blocks
 from rsvm.sets.derivatives import Hessian
 
-Solve = Callable[[Array], Array]
+# (force, excess) -> (dx, dalpha), where M dx + G dalpha = -force and dalpha = weights (G'dx + excess)
+Solve = Callable[[Array, Array], tuple[Array, Array]]
 
 
 def factorise(
     diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
-) -> Solve:
+) -> Solve | None:
     """The last variable is b. `coupling` ties the variable before it to all earlier ones."""
     if hessian.diagonal is not None:
         diagonal[: len(hessian.diagonal)] += hessian.diagonal
     rank = len(weights) + (0 if hessian.weights is None else len(hessian.weights))
-    wide = hessian.dense is None and len(G) > max(1.5 * rank, 100)
+    wide = hessian.dense is None and len(G) > max(1.5 * rank, 100) and diagonal[:-2].all()
     return (_wide if wide else _tall)(diagonal, coupling, hessian, G, weights)
 
 
@@ -35,7 +36,7 @@ def gram(columns: Array, weights: Array) -> Array:
 
 def _tall(
     diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
-) -> Solve:
+) -> Solve | None:
     M = gram(G, weights)
     if hessian.dense is not None:
         M[: len(hessian.dense), : len(hessian.dense)] += hessian.dense
@@ -52,14 +53,21 @@ def _tall(
     for ridge in (1e-15, 1e-13, 1e-11, 1e-9, 1e-7):
         factor, failed = lapack.dpotrf(M.T, clean=False)
         if not failed:
-            return lambda rhs: lapack.dpotrs(factor, rhs)[0]
+            break
         on_diagonal += ridge * size
-    raise np.linalg.LinAlgError("the Newton matrix is not positive definite")
+    else:
+        return None
+
+    def solve(force: Array, excess: Array) -> tuple[Array, Array]:
+        dx = -lapack.dpotrs(factor, force + G @ (weights * excess))[0]
+        return dx, weights * (dx @ G + excess)
+
+    return solve
 
 
 def _wide(
     diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
-) -> Solve:
+) -> Solve | None:
     """Eliminate the weights; solve for the rank-one terms' coefficients and the last two unknowns."""
     if hessian.columns is not None and hessian.weights is not None:
         used = hessian.weights > 0
@@ -81,11 +89,12 @@ def _wide(
     unit[k:] = 1 / np.maximum(np.abs(S[k:, :k] * unit[:k]).max(axis=1), 1 / unit[k:])
     factor, pivots, _ = lapack.dgetrf((S * unit * unit[:, None]).T, overwrite_a=True)
 
-    def solve(rhs: Array) -> Array:
-        scaled = root * rhs[:-2]
-        reduced = -(F @ scaled)
-        reduced[k:] += rhs[-2:]
+    def solve(force: Array, excess: Array) -> tuple[Array, Array]:
+        scaled = root * force[:-2]
+        reduced = F @ scaled
+        reduced[: len(excess)] -= excess
+        reduced[k:] -= force[-2:]
         u = unit * lapack.dgetrs(factor, pivots, unit * reduced)[0]
-        return np.concatenate([root * (scaled - u @ F), u[k:]])
+        return np.concatenate([-root * (scaled + u @ F), u[k:]]), u[: len(excess)]
 
     return solve

@@ -1,6 +1,6 @@
 """The one problem that every convex formulation reduces to:
 
-    minimise  R(w) + sum_i cost_i max(0, offset_i - y_i (w.x_i + b) + h_i(-y_i w))
+minimise  R(w) + sum_i cost_i max(0, offset_i - y_i (w.x_i + b) + h_i(-y_i w))
 """
 
 from dataclasses import dataclass
@@ -52,17 +52,23 @@ class Problem:
         return bool(np.isinf(self.cost[0]))
 
     @cached_property
+    def _sorted_sample(self) -> Array:
+        return np.sort(self.X[:: 1 + len(self.X) // 128], axis=0)
+
+    @cached_property
     def centre(self) -> Array:
-        """Solvers work with X - centre, so that a large offset costs no digits."""
-        first = self.X[0]
-        return first + np.full(len(self.X), 1 / len(self.X)) @ (self.X - first)
+        """Near the medians. Solvers work with X - centre, so that an offset costs no digits."""
+        return self._sorted_sample[len(self._sorted_sample) // 2]
 
     @cached_property
     def scale(self) -> Array:
-        """Each feature's root mean square distance from the centre, or a typical one if that is 0."""
-        centred = self.X - self.centre
-        scale = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
-        return np.where(scale > 0, scale, scale.max() or 1)
+        """Each feature's spread, ignoring outliers where that leaves any."""
+        sample, quarter = self._sorted_sample, len(self._sorted_sample) // 4
+        scale = (sample[-1 - quarter] - sample[quarter]) / 1.35
+        if not scale.all():
+            scale[scale == 0] = np.ptp(self.X[:, scale == 0], axis=0) / 2
+            scale[scale == 0] = scale.max() or 1
+        return scale
 
     @cached_property
     def flat_intercept(self) -> float:

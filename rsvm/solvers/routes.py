@@ -4,12 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rsvm.solvers.certificate import Solution, certify
+from rsvm.solvers.certificate import LAST_RESORT, Solution, certify
 from rsvm.solvers.native import solve_native
 from rsvm.solvers.problem import Problem
-
-# When no route reaches `tol`, the best answer stands only if it is certified to this gap.
-LAST_RESORT = 1e-6
 
 
 class UncertifiedError(RuntimeError):

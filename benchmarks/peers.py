@@ -1,0 +1,65 @@
+"""The survey's programs as well-vectorised CVXPY models, written without any part of rsvm."""
+
+import cvxpy as cp
+import numpy as np
+from scipy import sparse
+
+SOLVERS = ["CLARABEL", "ECOS", "QOCO", "PIQP", "HIGHS"]
+
+
+def nu(variance):
+    """(42) for a centred law."""
+    L = -np.log(variance)
+    return np.sqrt(variance * np.sinh(L) / L)
+
+
+def rows_of(w, m):
+    return cp.outer(np.ones(m), w)
+
+
+def program(name, X, y, fields, C=1.0, eta=1.0, epsilon=0.1, p=2):
+    m, n = X.shape
+    w, b, xi = cp.Variable(n), cp.Variable(), cp.Variable(m, nonneg=True)
+    room = cp.multiply(y, X @ w + b) - 1 + xi
+    regulariser, q = cp.sum_squares(w) / 2, np.inf if p == 1 else 1 + 1 / (p - 1)
+    kappa = np.sqrt((1 - epsilon) / epsilon)
+    if "lower" in fields:
+        s = (fields["upper"] - fields["lower"]) / 2
+    if name.startswith("bernstein"):
+        axes = np.sqrt(-2 * np.log(epsilon)) * s * nu((fields["std"] / s) ** 2)
+
+    def cones(axes, directions, t):
+        return cp.SOC(t, cp.multiply(axes, directions), axis=1)
+
+    if name == "nominal":
+        constraints = [room >= 0]
+    elif name in ("ball", "ball_lp"):
+        t = cp.Variable()
+        constraints = [room >= eta * fields["radius"] * t, cp.norm(w, q) <= t]
+        regulariser = t / 2 if name == "ball_lp" else regulariser
+    elif name == "interval":
+        constraints = [room >= eta * s @ cp.abs(w)]
+    elif name == "polyhedral":
+        D, z = fields["D"], cp.Variable(fields["d"].shape, nonneg=True)
+        depth = eta * (fields["d"] - X @ D.T)
+        constraints = [room >= cp.sum(cp.multiply(depth, z), axis=1), z @ D == cp.outer(-y, w)]
+    elif name == "chebyshev" and "cov" in fields:
+        t, roots = cp.Variable(m), kappa * np.linalg.cholesky(fields["cov"]).swapaxes(1, 2)
+        image = cp.reshape(sparse.csr_array(roots.reshape(m * n, n)) @ w, (m, n), order="C")
+        constraints = [room >= t, cp.SOC(t, image, axis=1)]
+    elif name in ("chebyshev", "bernstein"):
+        axes = kappa * fields["std"] if name == "chebyshev" else axes
+        constraints = [cp.SOC(room, axes_times(axes, w), axis=1)]
+    elif name in ("bernstein_box", "chebyshev_box"):
+        axes = kappa * fields["std"] if name == "chebyshev_box" else axes
+        a, t = cp.Variable((m, n)), cp.Variable(m)
+        box = cp.sum(cp.multiply(s, cp.abs(rows_of(w, m) - a)), axis=1)
+        constraints = [room >= t + box, cones(axes, a, t)]
+    return cp.Problem(cp.Minimize(regulariser + C * cp.sum(xi)), constraints)
+
+
+def axes_times(axes, w):
+    """The matrix axes_ij w_j, as one sparse map of w."""
+    m, n = axes.shape
+    stacked = sparse.csr_array((axes.ravel(), np.tile(np.arange(n), m), np.arange(m * n + 1)))
+    return cp.reshape(stacked @ w, (m, n), order="C")

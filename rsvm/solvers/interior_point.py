@@ -1,0 +1,188 @@
+"""A primal-dual interior-point step (Mehrotra's) in the problem's few real unknowns.
+
+The unknowns are x = (v, b), where the set's lift maps v to w. Row i reads r_i(x) + s_i = xi_i. The
+nonnegative pairs are (s, alpha), (xi, cost - alpha), the lift's faces with their multipliers, and
+any that the set owns. They are stacked as `primal` and `dual`, and all of them are eliminated.
+"""
+
+import numpy as np
+
+from rsvm.arrays import Array
+from rsvm.sets.derivatives import Derivatives, Hessian
+from rsvm.solvers.newton import Solve, factorise
+from rsvm.solvers.problem import Problem
+
+# The share of the remaining gap that the curvature of the sets may spoil in one step.
+TRUST = 0.15
+
+
+class Iterate:
+    def __init__(self, problem: Problem, derivatives: Derivatives) -> None:
+        self.problem, self.derivatives = problem, derivatives
+        self.lift = lift = derivatives.lift
+        self.points, self.flat_rows = np.arange(len(problem.y)), problem.flat_rows
+        # The rows' linear part, one column per point; G adds the gradients of the h_i.
+        self.A = self.G = np.zeros((lift.size + 1, len(problem.y)))
+        self.A[: lift.core] = lift.spread((problem.X - problem.centre).T)
+        self.A[-1] = 1
+        self.A *= -problem.y
+        if lift.smoothing:
+            self.A[-2] = 1  # a price, so that the smoothing vanishes as fast as the gap
+        self.quadratic, self.linear = np.zeros((2, lift.size + 1))
+        if problem.regulariser.q is None:
+            self.quadratic[: lift.core] = 1
+        else:
+            self.linear[:-1] = lift.linear_norm() / 2
+        self._start()
+        self._expand()
+
+    @property
+    def is_curved(self) -> bool:
+        return self.at.hessian is not None and not self.derivatives.has_variables
+
+    @property
+    def is_screened(self) -> bool:
+        return len(self.points) < len(self.problem.y)
+
+    @property
+    def objective(self) -> float:
+        cost = self.dual[self.s] + self.dual[self.xi]
+        return self.problem.regulariser(self.lift.w(self.x)) + float(cost @ self.primal[self.xi])
+
+    def _start(self) -> None:
+        """w = 0, with balanced multipliers and slacks of the size of the rows."""
+        problem, lift, rows, m = self.problem, self.lift, self.problem.flat_rows, self.A.shape[1]
+        # An outlier's margin will be huge, so it starts with as much more slack and less weight.
+        features = self.A[: lift.n]
+        distance = np.einsum("ji,ji,j->i", features, features, 1 / (lift.n * problem.scale**2))
+        leverage = np.sqrt(np.maximum(distance / 9, 1))
+        alpha, positive = problem.cost / (2 * leverage), problem.y > 0
+        up, down = alpha @ positive, alpha @ ~positive
+        alpha *= min(up, down) / np.where(positive, up, down)
+        self.height = height = float(np.abs(rows).sum()) / m
+        gap = height * float(alpha.sum())
+        unit = np.minimum(height / problem.scale, np.sqrt(gap)) / np.sqrt(lift.n)
+        self.x = np.append(lift.start(unit, height), 0)
+        faces = lift.faces(self.x[:-1])
+        # A face is a kink of every row at once, so its barrier counts as many rows'.
+        share = np.full(len(faces), max(1, 0.1 * m / max(1, len(faces))))
+        if lift.smoothing:
+            share[-1] = m / 2
+        own, multipliers = self.derivatives.start(alpha, gap / m)
+        s, xi = height * leverage + np.maximum(-rows, 0), height + np.maximum(rows, 0)
+        self.primal = np.concatenate([s, xi, faces, own])
+        self.dual = np.concatenate(
+            [alpha, problem.cost - alpha, gap / m * share / faces, multipliers]
+        )
+        self.weight = np.concatenate([np.ones(2 * m), share, own * multipliers * (m / gap)])
+        self._lay_out(m, len(faces))
+
+    def _lay_out(self, m: int, faces: int) -> None:
+        self.s, self.xi = slice(0, m), slice(m, 2 * m)
+        self.faces, self.own = slice(2 * m, 2 * m + faces), slice(2 * m + faces, None)
+        self.weight /= self.weight.sum()
+
+    def keep(self, kept: Array) -> None:
+        """Go on with the rows of this mask alone."""
+        m, faces, i = len(kept), self.faces.stop - self.faces.start, np.flatnonzero(kept)
+        own = np.tile(kept, (len(self.primal) - self.own.start) // m)
+        pairs = np.flatnonzero(np.concatenate([kept, kept, np.ones(faces, bool), own]))
+        self.primal, self.dual, self.weight = (
+            self.primal[pairs],
+            self.dual[pairs],
+            self.weight[pairs],
+        )
+        self.points, self.flat_rows = self.points[i], self.flat_rows[i]
+        self.A = self.G = self.A.take(i, axis=1)
+        self.derivatives = self.derivatives.take(i)
+        self._lay_out(len(i), faces)
+        self._expand()
+
+    def _expand(self) -> None:
+        own = self.primal[self.own], self.dual[self.own]
+        self.compliance = self.derivatives.eliminate(self.dual[self.s], *own)
+        self.at = self.derivatives.expand(self.x[:-1])
+        self.change = self.x @ self.A + self.at.value
+        self.rows = self.flat_rows + self.change
+        self.complementarity = float(self.primal @ self.dual)
+
+    def step(self, floor: float) -> bool:
+        """Predict and correct, aiming at a complementarity of at least `floor`. False on a stall."""
+        primal, dual, before = self.primal, self.dual, self.complementarity
+        solve = self._factorise()
+        if solve is None:
+            return False
+        _, dprimal, ddual, length = self._direction(solve, np.zeros(len(primal)))
+        length, second_order = min(1, length), dprimal * ddual
+        left = max(0, 1 - length + length**2 * second_order.sum() / before)
+        target = max(min(1, left) ** 3 * before, min(floor, before))
+        aim = (target * self.weight - second_order * min(1, 2 * length)) / dual
+        dx, dprimal, ddual, length = self._direction(solve, aim)
+        length = min(1, min(0.9999, max(0.995, 1 - left)) * length)
+        if not (length > 1e-12 and np.isfinite(dx @ dx)):
+            return False
+
+        self.derivatives.advance(length)
+        x, value, slope = self.x, self.at.value, None
+        if self.is_curved:
+            slope = dx[:-1] @ self.at.gradient
+        for _ in range(40):
+            self.x, self.primal = x + length * dx, primal + length * dprimal
+            self.dual = dual + length * ddual
+            self._expand()
+            if slope is None:
+                break
+            error = self.at.value - value - length * slope - 1e-14 * np.abs(value)
+            if self.dual[self.s] @ error <= TRUST * self.complementarity:
+                break
+            # Leave four times the gap; or, if the step was short already, halve it.
+            left = self.complementarity / before
+            length *= max(0.5, (1 - 4 * left) / max(1 - left, 1e-9))
+        return True
+
+    def _factorise(self) -> Solve | None:
+        at, self.ratio = self.at, self.primal / self.dual
+        stiffness = 1 / (self.ratio[self.s] + self.ratio[self.xi] + self.compliance)
+        if at.gradient is not None and (at.hessian is not None or self.G is self.A):
+            if self.G is self.A:
+                self.G = self.A.copy()
+            np.add(self.A[:-1], at.gradient, out=self.G[:-1])
+        self.force = self.G @ self.dual[self.s] + self.quadratic * self.x + self.linear
+        diagonal = self.quadratic.copy()
+        coupling = self.lift.add_curvature(diagonal, 1 / self.ratio[self.faces])
+        hessian = Hessian() if at.hessian is None else at.hessian(self.dual[self.s])
+        return factorise(diagonal, coupling, hessian, self.G, stiffness)
+
+    def _direction(self, solve: Solve, aim: Array) -> tuple[Array, Array, Array, float]:
+        """Newton's step to primal * dual = aim * dual, and the length at which a pair hits 0."""
+        s, faces, ratio = self.s, self.faces, self.ratio
+        row_constant, force_constant = self.derivatives.constants(aim[self.own])
+        excess = self.rows + aim[s] - aim[self.xi] + row_constant
+        force = self.force.copy()
+        force[:-1] += force_constant
+        self.lift.add_normals(force, -aim[faces] / ratio[faces])
+        dx, dalpha = solve(force, excess)
+        dfaces = self.lift.faces(dx[:-1])
+        dlambda = (aim[faces] - dfaces) / ratio[faces] - self.dual[faces]
+        down, dmultipliers = self.derivatives.follow(dx[:-1], dalpha)
+        ddual = np.concatenate([dalpha, -dalpha, dlambda, dmultipliers])
+        dprimal = aim - self.primal - ratio * ddual
+        dprimal[faces], dprimal[self.own] = dfaces, down
+        steepest = min((dprimal / self.primal).min(), (ddual / self.dual).min())
+        return dx, dprimal, ddual, -1 / min(float(steepest), -1e-9)
+
+    def proposal(self, whole: Derivatives) -> tuple[Array, float, Array, Array]:
+        """w, the intercept's shift, and alpha and a worst perturbation for all of the rows."""
+        problem, v, multipliers = self.problem, self.x[:-1], self.dual[self.faces]
+        alpha, pull = np.zeros(len(problem.y)), self.A[: self.lift.n] @ self.dual[self.s]
+        alpha[self.points] = self.dual[self.s]
+        if whole.has_variables:
+            d = np.zeros(problem.X.shape)
+            d[self.points] = self.derivatives.subgradient(
+                self.at, self.dual[self.s], pull, multipliers
+            ).T
+            d = problem.uncertainty.clip(-problem.y[:, None] * d)
+        else:
+            at = self.at if whole is self.derivatives else whole.expand(v)
+            d = (whole.subgradient(at, alpha, pull, multipliers) * -problem.y).T
+        return self.lift.w(v).copy(), float(self.x[-1]), alpha, d
