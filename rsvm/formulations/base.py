@@ -62,6 +62,10 @@ class Formulation(ABC):
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
         """The perturbations that each point must withstand."""
 
+    def accepts(self, knobs: Knobs) -> bool:
+        """Whether these knobs are in its range. The study leaves out those that are not."""
+        return knobs.epsilon <= self.max_epsilon
+
     def regulariser(self, knobs: Knobs) -> Regulariser:
         return Regulariser()
 

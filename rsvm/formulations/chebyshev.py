@@ -42,7 +42,7 @@ class Gaussian(ChanceConstrained):
     )
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
-        if knobs.epsilon > self.max_epsilon:
+        if not self.accepts(knobs):
             raise ValueError(f"gaussian is convex only for epsilon <= 0.5; got {knobs.epsilon:g}")
         ellipsoid = stated.ellipsoid(data, abs(float(ndtri(knobs.epsilon))), self.name)
         return widened(ellipsoid, stated.mean_box(data))

@@ -31,8 +31,11 @@ class LinearProgramBall(WorstCase):
     knobs = ("eta", "p")
     uncertainty_set = NormBall.uncertainty_set
 
+    def accepts(self, knobs: Knobs) -> bool:
+        return knobs.p in (1, np.inf)
+
     def regulariser(self, knobs: Knobs) -> Regulariser:
-        if knobs.p not in (1, np.inf):
+        if not self.accepts(knobs):
             raise ValueError(f"ball_lp needs p=1 or p=inf; got p={knobs.p:g}")
         return Regulariser(dual_exponent(knobs.p))
 

@@ -19,8 +19,8 @@ class TwoPoint(StandardisedLaw):
     has_atoms = True
 
     def describe(self, X: Array, std: Array) -> UncertainData:
-        """A tenth of the mass lies three deviations up."""
-        return UncertainData(X, std=std).with_bounds(sigmas=3)
+        """The upper point lies 2.5 deviations up, and holds 13.8% of the mass."""
+        return UncertainData(X, std=std, lower=X - std / 2.5, upper=X + 2.5 * std)
 
     def parameters(self, data: UncertainData) -> tuple[Array, Array, Array]:
         """d = start + jump Bernoulli(p). Without a std, the variance is the largest possible."""

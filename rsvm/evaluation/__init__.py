@@ -1,0 +1,1 @@
+"""How often noise breaks a model's constraints: by sampling, and exactly."""

@@ -1,0 +1,1 @@
+"""The benchmark: its config, datasets, sweep, tables, figures and report."""

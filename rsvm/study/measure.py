@@ -1,0 +1,103 @@
+"""Hold trained models to their promises, and test them."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rsvm.arrays import Array, divide
+from rsvm.evaluation.counting import count_events
+from rsvm.evaluation.events import Planes
+from rsvm.evaluation.exact import tolerance
+from rsvm.noise import NoiseLaw
+from rsvm.sets import stated
+from rsvm.study.datasets import Sample
+from rsvm.study.seeds import seed_of
+from rsvm.study.verdict import judge
+
+MEASURES = [
+    "violation_max", "violation_max_low", "violation_max_high", "violation_exact",
+    "violation_exact_error", "verdict", "conservativeness", "margin_error", "misclassification",
+    "uncovered", "validation_error", "test_error", "noisy_test_error", "worst_case_test_error",
+]  # fmt: skip
+ACTIVE = 1e-6
+
+
+def measure(
+    fits: pd.DataFrame, seeds: list[dict[str, Sample]], law: NoiseLaw, name: str, config: dict[str, Any]
+) -> pd.DataFrame:
+    measured = [
+        _measure_seed(group, seeds[seed], law, (name, law.name, seed), config)
+        for seed, group in fits[fits.status == "ok"].groupby("seed")
+    ]
+    found = pd.concat(measured) if measured else pd.DataFrame()
+    runs = fits.drop(columns=["w", "b", "demand"]).join(found.reindex(columns=MEASURES))
+    return runs.assign(dataset=name, n=seeds[0]["train"].data.shape[1], noise=law.name)
+
+
+def _measure_seed(
+    fits: pd.DataFrame,
+    samples: dict[str, Sample],
+    law: NoiseLaw,
+    identity: tuple[str, str, int],
+    config: dict[str, Any],
+) -> pd.DataFrame:
+    W, b, demand = np.stack(fits.w), fits.b.to_numpy(), np.stack(fits.demand)
+
+    def sample(part: str, draws: int) -> tuple[Planes, Array]:
+        data, y = samples[part]
+        margin = y * (W @ data.X.T + b[:, None])
+        # Only the training points have a slack, and so a promise.
+        clearance = np.maximum(margin - 1, demand) if part == "train" else margin - 1
+        planes = Planes(W, np.broadcast_to(y, margin.shape), margin, clearance)
+        return planes, count_events(planes, law.source(data), draws, seed_of(*identity, part))
+
+    draws, test_draws = config["draws"], config["test_draws"]
+    train, hits = sample("train", draws)
+    test, test_hits = sample("test", test_draws)
+    data, y = samples["test"]
+    support = law.support(data) or (None if data.lower is None else stated.box(data, law.name))
+    reach = [support.support(np.outer(-y, w)) if support else np.nan * y for w in W]
+    columns = judge(hits[0], draws, fits.bound.to_numpy()) | {
+        "margin_error": hits[1].mean(axis=1) / draws,
+        "misclassification": hits[2].mean(axis=1) / draws,
+        "uncovered": (train.margin <= demand).mean(axis=1),
+        "validation_error": sample("validation", test_draws)[1][2].mean(axis=1) / test_draws,
+        "test_error": (test.margin <= 0).mean(axis=1),
+        "noisy_test_error": test_hits[2].mean(axis=1) / test_draws,
+        "worst_case_test_error": np.heaviside(reach - test.margin, 1).mean(axis=1),
+    }
+    exact = [
+        _exact(law, samples["train"], *row)
+        for row in zip(W, train.clearance, demand, fits.epsilon, strict=True)
+    ]
+    return pd.DataFrame(columns, index=fits.index).join(pd.DataFrame(exact, index=fits.index))
+
+
+def _exact(
+    law: NoiseLaw, sample: Sample, w: Array, clearance: Array, demand: Array, epsilon: float
+) -> dict[str, float]:
+    """What needs the law's tail or quantile. A user's law may have neither."""
+    data, G, found = sample.data, np.outer(-sample.y, w), {}
+    with suppress(NotImplementedError):
+        spread = law.spread(data, G)
+        # Active points tie, so rounding must not choose among them.
+        i = [np.argmin(divide(clearance, spread, fill=np.inf).round(5))]
+        tail = law.tail(data[i], G[i], clearance[i] + tolerance(law, data[i], G[i]))
+        found["violation_exact"], found["violation_exact_error"] = (float(x[0]) for x in tail)
+        active = np.flatnonzero((clearance <= demand + ACTIVE) & (spread > 0))
+        if len(active) and not np.isnan(epsilon):
+            needed = np.maximum(law.quantile(data[active], G[active], epsilon), 0)
+            found["conservativeness"] = float(np.median(divide(demand[active], needed, np.inf)))
+    return found
+
+
+def combine(parts: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The sorted table of runs, and their timings, which never repeat and so stand apart."""
+    keys = ["dataset", "noise", "seed", "formulation", "p", "C", "eta", "epsilon", "model"]
+    results = ["n", "status", "solver", "objective", "gap", "margin", "collapsed", "guaranteed"]
+    runs = pd.concat(parts).sort_values(keys, kind="stable", ignore_index=True)
+    milliseconds = (1000 * runs.seconds).groupby([runs.model, runs.n])
+    times = milliseconds.agg(fits="count", median_ms="median", max_ms="max").reset_index()
+    return runs[[*keys, *results, "bound", *MEASURES]], times

@@ -1,0 +1,22 @@
+"""Draw one figure from saved tables, without the workflow."""
+
+from pathlib import Path
+
+import yaml
+from snakemake.utils import update_config
+
+from rsvm.study.catalogue import FIGURES
+from rsvm.study.config import load, project_root
+from rsvm.study.figures import render
+
+
+def redraw(name: str, tables: Path, out: Path, configfile: Path | None = None) -> list[Path]:
+    if name not in FIGURES:
+        raise ValueError(f"no figure is named {name!r}; choose from {', '.join(FIGURES)}")
+    config = yaml.safe_load((project_root() / "config" / "default.yaml").read_bytes())
+    if configfile is not None:
+        update_config(config, yaml.safe_load(configfile.read_bytes()))
+    study = load(config)
+    paths = [out / f"{name}.{suffix}" for suffix in (*study.figures.formats, "csv")]
+    render(name, tables, study.part("figures", "focus"), paths)
+    return paths

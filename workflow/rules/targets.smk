@@ -1,0 +1,46 @@
+localrules:
+    all,
+    verify,
+    update_reference,
+
+
+rule all:
+    default_target: True
+    input:
+        f"{RESULTS}/report.html",
+        figure_files(FIGURES),
+
+
+rule verify:
+    """Compare this study's tables with the committed reference."""
+    input:
+        table_files(["runs", *EXPERIMENTS, *SUMMARIES]),
+    log:
+        f"{LOGS}/verify.log",
+    conda:
+        "../../envs/rsvm.yaml"
+    script:
+        "../scripts/verify.py"
+
+
+rule update_reference:
+    """Make this study's tables and figures the reference."""
+    input:
+        tables=table_files(["runs", *EXPERIMENTS, *SUMMARIES]),
+        figures=figure_files(FIGURES),
+    log:
+        f"{LOGS}/update_reference.log",
+    conda:
+        "../../envs/rsvm.yaml"
+    script:
+        "../scripts/update_reference.py"
+
+
+for figure in FIGURES:
+
+    rule:
+        name:
+            f"figure_{figure}"
+        localrule: True
+        input:
+            figure_files([figure]),
