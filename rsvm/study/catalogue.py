@@ -16,12 +16,38 @@ EXPERIMENTS = {
 
 # Each summary is a function of `summaries`, and is written as CSV, Markdown and LaTeX.
 SUMMARIES = {
-    "guarantee": "Guarantee by model and noise",
-    "chebyshev_vs_bernstein": "Chebyshev against Bernstein",
-    "crossing": "Where Chebyshev and Bernstein cross",
-    "accuracy": "Accuracy at tuned C",
-    "identities": "Equivalences and duality gaps",
-    "imputation": "Missing pixels: Chebyshev against imputation alone",
+    "chebyshev_vs_bernstein": (
+        "Chebyshev against Bernstein",
+        "On the focus dataset. A column named after a model holds its median conservativeness. "
+        "bernstein_wins is the share of pairs, on the same data and C, in which (43) has a lower "
+        "objective than (38). _exact is the largest exact violation probability, _error the noisy "
+        "test error at tuned C, and _collapsed the share of fits that collapsed.",
+    ),
+    "crossing": (
+        "Where they cross",
+        "The risk at which both demand the same, for v = (std / half-width)^2: in closed form, "
+        "and where the trained models' objectives meet.",
+    ),
+    "guarantee": (
+        "Guarantee by model and noise",
+        "Counts of fits, apart for those whose assumptions hold. Collapsed fits have no verdict "
+        "here. The last columns are the largest sampled rate of any point, and its ratio to the "
+        "bound, which sampling error lifts above 1 for a model that sits on its bound.",
+    ),
+    "accuracy": (
+        "Accuracy at tuned C",
+        "At the focus eta and epsilon, with C tuned on the validation part. The difference is from "
+        "the plain SVM's noisy test error on the same seeds, with its 95% interval. uncovered is "
+        "the share of training points with a slack of 1 or more.",
+    ),
+    "identities": (
+        "Equivalences and duality gaps",
+        "The largest relative difference between objectives that must agree.",
+    ),
+    "imputation": (
+        "Missing pixels",
+        "Test error at tuned C, and the difference from imputation alone with its 95% interval.",
+    ),
 }
 
 # Each figure is a module of `figures`. Beside it stands the table that it reads.

@@ -76,7 +76,9 @@ def generate(
             points(geometry, n, int(sizes[part]), sizes["noise"], stream(name, seed, part))
             for part in PARTS
         ]
-    samples = {p: Sample(law.describe(X, std), y) for p, (X, y, std) in zip(PARTS, drawn, strict=True)}
+    samples = {
+        p: Sample(law.describe(X, std), y) for p, (X, y, std) in zip(PARTS, drawn, strict=True)
+    }
     data, y = samples["train"]
     if data.lower is not None and data.D is None:
         samples["train"] = Sample(with_polytope(data, law, stream(name, seed, "cuts")), y)
@@ -101,6 +103,9 @@ def load(path: str | Path) -> list[dict[str, Sample]]:
             seed, part, field = key.split("/")
             nested.setdefault(seed, {}).setdefault(part, {})[field] = values
     return [
-        {part: Sample(y=fields.pop("y"), data=UncertainData(**fields)) for part, fields in s.items()}
+        {
+            part: Sample(y=fields.pop("y"), data=UncertainData(**fields))
+            for part, fields in s.items()
+        }
         for s in nested.values()
     ]

@@ -25,7 +25,11 @@ ACTIVE = 1e-6
 
 
 def measure(
-    fits: pd.DataFrame, seeds: list[dict[str, Sample]], law: NoiseLaw, name: str, config: dict[str, Any]
+    fits: pd.DataFrame,
+    seeds: list[dict[str, Sample]],
+    law: NoiseLaw,
+    name: str,
+    config: dict[str, Any],
 ) -> pd.DataFrame:
     measured = [
         _measure_seed(group, seeds[seed], law, (name, law.name, seed), config)

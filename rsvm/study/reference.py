@@ -34,7 +34,9 @@ def differences(tables: list[Path], reference: Path = REFERENCE) -> list[str]:
         except FileNotFoundError as error:
             found.append(str(error))
             continue
-        found += [f"{path.name}: {line}" for line in compare(export.read(path.parent, path.stem), old)]
+        found += [
+            f"{path.name}: {line}" for line in compare(export.read(path.parent, path.stem), old)
+        ]
     return found
 
 

@@ -51,7 +51,12 @@ def mean_interval(values: pd.Series) -> tuple[float, float, float]:
 def paired(table: pd.DataFrame, keys: list[str], column: str, baseline: pd.Series) -> pd.DataFrame:
     """By group: the mean of `column`, and its difference from each row's own baseline."""
     rows = [
-        (*key, len(group), group[column].mean(), *mean_interval(group[column] - baseline[group.index]))
+        (
+            *key,
+            len(group),
+            group[column].mean(),
+            *mean_interval(group[column] - baseline[group.index]),
+        )
         for key, group in table.groupby(keys, dropna=False)
     ]
     return pd.DataFrame(rows, columns=[*keys, "seeds", column, "difference", "low", "high"])

@@ -30,7 +30,17 @@ def train(seeds: list[dict[str, Sample]], law: NoiseLaw, config: dict[str, Any])
         for setting in settings(config, config["grid"])
         for row in _path(setting, samples["train"], law, config["grid"]["C"], config["solver"])
     ]
-    results = ["solver", "objective", "gap", "margin", "collapsed", "guaranteed", "w", "b", "demand"]
+    results = [
+        "solver",
+        "objective",
+        "gap",
+        "margin",
+        "collapsed",
+        "guaranteed",
+        "w",
+        "b",
+        "demand",
+    ]
     keys = ["seed", "formulation", "model", "p", "C", "eta", "epsilon", "status", "bound"]
     return pd.DataFrame(rows, columns=[*keys, *results, "seconds"])
 

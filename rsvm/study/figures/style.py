@@ -43,7 +43,12 @@ def look(model: str) -> dict[str, Any]:
     colour, marker = LOOKS.get(name) or SPARE[zlib.crc32(name.encode()) % len(SPARE)]
     dashes = {"": "-", "(p=2)": "-", "(p=inf)": "--", "(p=1)": ":"}
     dash = dashes.get(details) or ["-", "--", "-.", ":"][zlib.crc32(details.encode()) % 4]
-    return {"color": colour, "marker": marker, "linestyle": dash, "label": model.replace("$", r"\$")}
+    return {
+        "color": colour,
+        "marker": marker,
+        "linestyle": dash,
+        "label": model.replace("$", r"\$"),
+    }
 
 
 @dataclass(frozen=True)
@@ -115,3 +120,15 @@ def violations(axes: Axes, x: pd.Series, rows: pd.DataFrame, **arguments: Any) -
     axes.plot(x[~hit], rows.violation_max_high[~hit], color=arguments["color"], **limits)
     if not hit.all():
         axes.plot([], [], color="0.3", label="no hit: upper limit", **limits)
+
+
+def plain_ticks(axes: Axes, values: list[float]) -> None:
+    """Ordinary numbers on a logarithmic x axis."""
+    axes.set_xticks(values, [f"{value:g}" for value in values])
+    axes.set_xticks([], minor=True)
+
+
+def risk_axis(axes: Axes) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter("")

@@ -1,0 +1,1 @@
+"""Experiments outside the main sweep: one module a table, each with `run(config)`."""

@@ -1,0 +1,37 @@
+"""Kernel models, held to their promise by perturbing the inputs of the real classifier."""
+
+from typing import Any
+
+import pandas as pd
+
+from rsvm.estimators.svc import RobustSVC
+from rsvm.study.experiments.shared import KERNEL_C, SHAPES, curved, judged
+from rsvm.study.train import fit_quietly
+
+RISKS = (0.02, 0.1, 0.4)
+
+
+def run(config: dict[str, Any]) -> pd.DataFrame:
+    m, draws = (config["experiments"][f"nonlinear_{key}"] for key in ("points", "draws"))
+    cases: list[tuple[str, dict[str, Any]]] = [
+        (noise, {"formulation": "chebyshev", "kernel": kernel, "epsilon": epsilon, "noise": noise})
+        for noise in ("gaussian", "uniform_box")
+        for kernel in ("rbf", "poly")
+        for epsilon in RISKS
+    ]
+    cases += [("uniform_box", {"formulation": k, "kernel": "rbf"}) for k in ("nominal", "interval")]
+    cases += [("uniform_ball", {"formulation": "ball", "kernel": "rbf"})]
+    rows = []
+    for shape in SHAPES:
+        for noise, params in cases:
+            sample, test = curved(shape, m, noise, "train"), curved(shape, 2000, noise, "test")
+            model = RobustSVC(
+                C=KERNEL_C, coef0=1, n_landmarks=100, solver=config["solver"], **params
+            )
+            fit_quietly(model, *sample)
+            rows.append(
+                {"dataset": shape, "noise": noise, "kernel": model.kernel}
+                | judged(model, sample, noise, draws, "nonlinear", shape, noise)
+                | {"test_error": 1 - model.score(*test)}
+            )
+    return pd.DataFrame(rows)

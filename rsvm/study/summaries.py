@@ -1,0 +1,94 @@
+"""The paper's tables."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rsvm.study import export
+from rsvm.study.selection import at, paired, tuned, usable
+
+FIT = ["dataset", "noise", "seed", "C", "epsilon"]
+RIVALS = ["chebyshev", "bernstein"]
+
+
+def summarise(tables: Path, focus: dict[str, Any]) -> dict[str, pd.DataFrame]:
+    runs = export.read(tables, "runs")
+    return {
+        "guarantee": guarantee(runs),
+        "chebyshev_vs_bernstein": chebyshev_vs_bernstein(at(runs, focus, "dataset")),
+        "crossing": crossing(export.read(tables, "frontier")),
+        "accuracy": accuracy(at(runs, focus, "eta", "epsilon")),
+        "identities": identities(export.read(tables, "equivalences"), runs),
+        "imputation": imputation(export.read(tables, "missing")),
+    }
+
+
+def guarantee(runs: pd.DataFrame) -> pd.DataFrame:
+    """Verdicts by model and law, apart for the fits whose assumptions hold."""
+    keys = ["model", "noise", "guaranteed"]
+    kept = usable(runs).reindex(runs.index)
+    counts = runs[keys].assign(
+        fits=1,
+        failed=runs.status != "ok",
+        collapsed=runs.collapsed,
+        **{verdict: kept.verdict == verdict for verdict in ("holds", "undecided", "violated")},
+    )
+    worst = runs[keys].assign(
+        worst_violation=kept.violation_max,
+        worst_over_bound=kept.violation_max / kept.bound.where(kept.bound > 0),
+    )
+    return counts.groupby(keys).sum().join(worst.groupby(keys).max()).reset_index()
+
+
+def chebyshev_vs_bernstein(runs: pd.DataFrame) -> pd.DataFrame:
+    """By law and risk: each bound's conservativeness, and who wins on the same data and C."""
+    keys, ok = ["noise", "epsilon"], runs[runs.status == "ok"]
+    rivals = ok[ok.formulation.isin(RIVALS)]
+    table = rivals.groupby(keys).size().to_frame()[[]]
+
+    def by_model(rows: pd.DataFrame, column: str, how: str, name: str) -> pd.Series:
+        return rows[rows.formulation == name].groupby(keys)[column].agg(how)
+
+    for name in RIVALS:
+        table[f"{name}_guaranteed"] = by_model(ok, "guaranteed", "all", name)
+    for name in (*RIVALS, "bernstein_box", "chernoff"):
+        table[name] = by_model(usable(ok), "conservativeness", "median", name)
+    objectives = rivals.pivot(index=FIT, columns="formulation", values="objective")
+    objectives = objectives.reindex(columns=RIVALS).dropna()
+    lower = objectives.bernstein < objectives.chebyshev * (1 - 1e-6)
+    table["bernstein_wins"] = lower.groupby(keys).mean()
+    for name in RIVALS:
+        table[f"{name}_exact"] = by_model(usable(ok), "violation_exact", "max", name)
+        table[f"{name}_error"] = by_model(tuned(ok), "noisy_test_error", "mean", name)
+        table[f"{name}_collapsed"] = by_model(ok, "collapsed", "mean", name)
+    return table.reset_index()
+
+
+def crossing(frontier: pd.DataFrame) -> pd.DataFrame:
+    table = frontier[frontier.kind != "trained"].pivot_table("epsilon", "v", "kind")
+    return table.reindex(columns=["closed_form", "trained_crossing"]).dropna().reset_index()
+
+
+def accuracy(runs: pd.DataFrame) -> pd.DataFrame:
+    """Noisy test error at tuned C, and its difference from the plain SVM's on the same seeds."""
+    best, cell = tuned(runs), ["dataset", "noise", "seed"]
+    plain = best[best.formulation == "nominal"].set_index(cell).noisy_test_error.rename("plain")
+    keys = ["dataset", "noise", "model"]
+    table = paired(best, keys, "noisy_test_error", best.join(plain, on=cell).plain)
+    others = best.groupby(keys)[["test_error", "worst_case_test_error", "uncovered"]].mean()
+    return table.join(others, on=keys)
+
+
+def identities(equivalences: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+    """The largest relative difference between programs that should agree, primal and dual too."""
+    pairs = pd.DataFrame({"check": equivalences.identity, "fits": 2, "largest": equivalences.gap})
+    gaps = runs.dropna(subset="gap").groupby("model").gap.agg(fits="size", largest="max")
+    gaps.insert(0, "check", gaps.index + ": primal = dual")
+    return pd.concat([pairs, gaps], ignore_index=True)
+
+
+def imputation(missing: pd.DataFrame) -> pd.DataFrame:
+    plain = missing[missing.formulation == "nominal"].set_index("seed").test_error
+    kept = missing[~missing.collapsed]
+    return paired(kept, ["formulation", "epsilon"], "test_error", kept.seed.map(plain))
