@@ -1,0 +1,3 @@
+from rsvm.cli import main
+
+raise SystemExit(main())

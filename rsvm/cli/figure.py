@@ -1,0 +1,10 @@
+"""rsvm figure"""
+
+from rsvm.cli.shared import Arguments
+from rsvm.study.redraw import redraw
+
+
+def run(arguments: Arguments) -> int:
+    paths = redraw(*(arguments[key] for key in ("name", "tables", "output", "configfile")))
+    print(*paths, sep="\n")
+    return 0

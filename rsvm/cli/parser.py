@@ -1,0 +1,121 @@
+"""The commands' arguments. One that is not given is left out, so the library's default holds."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NoReturn
+
+from rsvm import __version__
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(argument_default=argparse.SUPPRESS, allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"rsvm: error: {message} (see {self.prog} --help)\n")
+
+
+class Formulations:
+    """The registry's names, imported only if they are shown or checked."""
+
+    def __iter__(self) -> Iterator[str]:
+        from rsvm.formulations import FORMULATIONS
+
+        return iter(FORMULATIONS)
+
+
+def parser() -> Parser:
+    top = Parser(prog="rsvm", description="Support vector machines on uncertain data.")
+    top.add_argument("--version", action="version", version=f"rsvm {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> Any:
+        return commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
+
+    fit = command("fit", "train a model on a table with error bars, bounds or replicates")
+    _table(fit)
+    fit.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="JSON file")
+    _model(fit, "--formulation", "the default suits the table, and competes with a plain SVM")
+
+    predict = command("predict", "score a table with a model, as CSV")
+    predict.add_argument("model", type=Path, metavar="MODEL", help="a file that `rsvm fit` wrote")
+    _file(predict)
+    predict.add_argument(
+        "-o", "--output", type=Path, metavar="CSV", help="default: standard output"
+    )
+    predict.add_argument("--id", metavar="COL", help="the column that names each row")
+    predict.add_argument("--keep", **_several("COL"), help="other columns to copy to the output")
+
+    compare = command("compare", "find out which formulation suits a table, and write a report")
+    _table(compare)
+    _model(compare, "--formulations", "by default all that apply", nargs="+")
+    compare.add_argument("--name", help="write to results/compare_NAME; default: the file's name")
+    compare.add_argument("--cores", type=int, metavar="N", help="default: all")
+
+    command("study", "run the benchmark in this folder; every flag goes to Snakemake")
+
+    figure = command("figure", "draw one of the study's figures from its saved tables")
+    figure.add_argument("name", metavar="NAME")
+    reference = Path("results/reference/tables")
+    for flags, default in ((["--tables"], reference), (["-o", "--output"], Path())):
+        figure.add_argument(
+            *flags, type=Path, default=default, metavar="DIR", help="default: %(default)s"
+        )
+    figure.add_argument(
+        "--configfile", type=Path, default=None, metavar="F", help="figure settings"
+    )
+    return top
+
+
+def _several(metavar: str) -> dict[str, Any]:
+    return {"nargs": "+", "action": "extend", "metavar": metavar}
+
+
+def _file(command: Any) -> None:
+    command.add_argument(
+        "file", metavar="FILE", help="CSV, TSV, Excel or Parquet; may be compressed"
+    )
+    add = command.add_argument_group("how the file is written").add_argument
+    add("--sheet", help="of a workbook")
+    add("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
+    add("--decimal", choices=[".", ","], metavar="MARK", help=". or , where 1.234 is ambiguous")
+    add("--missing", **_several("TEXT"), help="further codes for no value, such as -999")
+
+
+def _table(command: Any) -> None:
+    _file(command)
+    add = command.add_argument_group("what the columns mean").add_argument
+    add("--label", required=True, metavar="COL", help="the classes")
+    add("--classes", **_several("LABEL"), help="leave out rows with other labels")
+    add("--features", **_several("COL"), help="default: those with uncertainty, else all numbers")
+    add("--replicates", metavar="COL", help="rows with one value here measure one subject")
+    add("--split-by", metavar="COL", help="keep rows with one value here in one fold")
+    add("--id", metavar="COL", help="the column that names each row")
+    mapping = {"action": "append", "dest": "errors", "nargs": "+", "metavar": ("X", "COL")}
+    add("--error", **mapping, help="the column of X's standard deviation, or its two sides")
+    add("--bounds", action="append", nargs=3, metavar=("X", "LOW", "HIGH"), help="X's bounds")
+    add("--sigmas", type=float, metavar="K", help="assume bounds at K standard deviations")
+
+
+def _model(command: Any, flag: str, default: str, **options: Any) -> None:
+    add = command.add_argument_group("the model").add_argument
+    # Set afterwards, as add_argument would list the choices at once.
+    add(
+        flag, metavar="NAME", help=f"{default}; from %(choices)s", **options
+    ).choices = Formulations()
+    add("-C", "--C", type=float, help="the cost of slack; default: cross-validated")
+    add("--epsilon", type=float, help="each point's risk; default: cross-validated")
+    add("--eta", type=float, help="scales the bounds; default: cross-validated")
+    add("-p", "--p", type=float, help="the norm of a ball; default: 2")
+    add("--multi-class", choices=["ovo", "ovr"], help="default: ovo")
+    add("--balanced", action="store_true", help="weigh the classes equally, in fit and in score")
+    add("--scaling", choices=["robust", "standard"], help="default: robust (median and IQR)")
+    add("--kernel", help="linear (default), rbf or poly")
+    add("--gamma", type=float, help="on scaled features; default: 1 / their number")
+    add("--degree", type=int, help="of poly; default: 3")
+    add("--coef0", type=float, help="of poly; default: 0")
+    add("--noise", metavar="LAW", help="gaussian or uniform_box, for chebyshev with a kernel")
+    add("--n-landmarks", type=int, metavar="N", help="bounds a kernel's features")
+    add("--folds", type=int, metavar="K", help="default: 5")
+    add("--seed", type=int, help="of the folds; default: 0")

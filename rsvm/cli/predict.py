@@ -1,0 +1,22 @@
+"""rsvm predict"""
+
+import sys
+
+from rsvm.cli.shared import Arguments, check_output, tell
+from rsvm.study.files import atomic
+from rsvm.tables.model_file import load_model
+from rsvm.tables.output import write_csv
+
+
+def run(arguments: Arguments) -> int:
+    model, file, output = (arguments.pop(name, None) for name in ("model", "file", "output"))
+    if output is not None:
+        check_output(output, model, file)
+    results = load_model(model).predict(file, tell=tell, **arguments)
+    if output is None:
+        write_csv(results, sys.stdout.buffer)
+        sys.stdout.flush()
+    else:
+        with atomic(output) as temporary:
+            write_csv(results, temporary)
+    return 0

@@ -1,0 +1,153 @@
+"""From a file's bytes to its cells."""
+
+import csv
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pandas.io.common import get_handle
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from rsvm.tables import limits
+from rsvm.tables.cells import HEAD_ROWS, Cells, column_names, gather, header_rank
+from rsvm.tables.numbers import THOUSANDS_OR_DECIMALS
+from rsvm.tables.options import FileOptions
+from rsvm.tables.words import listed
+
+DELIMITERS = ",;\t| "
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+
+
+def read_cells(path: str | Path, wanted: Collection[str], options: FileOptions) -> Cells:
+    """The table whose header names the most of the `wanted` columns."""
+    try:
+        raw = _decompressed(Path(path))
+        if raw.startswith(b"PAR1"):
+            cells = _parquet(raw)
+        elif raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            cells = _workbook(raw, wanted, options.sheet)
+        else:
+            cells = _delimited(raw, wanted, options.encoding)
+    except (*DAMAGE, CalamineError, pa.ArrowException) as error:
+        raise ValueError(f"{path} is damaged, or is not what its name says: {error}") from None
+    if not len(cells):
+        raise ValueError(f"{path} has no rows of data under a header")
+    return cells
+
+
+def _decompressed(path: Path) -> bytes:
+    remedy = "keep only the rows and columns that you need"
+    limits.within(path.stat().st_size, limits.MAX_BYTES, "bytes", remedy)
+    raw = io.BytesIO()
+    with get_handle(path.absolute(), "rb", compression="infer", is_text=False) as file:
+        while chunk := file.handle.read(1 << 24):
+            raw.write(chunk)
+            limits.within(raw.tell(), limits.MAX_BYTES, "decompressed bytes", remedy)
+    if not raw.tell():
+        raise ValueError(f"{path} is empty")
+    return raw.getvalue()
+
+
+def _parquet(raw: bytes) -> Cells:
+    file = pq.ParquetFile(pa.BufferReader(raw))
+    size = file.metadata.num_rows * file.metadata.num_columns
+    limits.within(size, limits.MAX_CELLS, "cells", "use fewer rows or columns")
+    return typed_cells(file.read())
+
+
+def typed_cells(table: Any) -> Cells:
+    """From an Arrow table."""
+    columns = zip(column_names(table.column_names), table.columns, strict=True)
+    flat = {name: column for name, column in columns if not pa.types.is_nested(column.type)}
+    return Cells.numbered(flat)
+
+
+def _workbook(raw: bytes, wanted: Collection[str], chosen: str | None) -> Cells:
+    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+    if chosen is not None and chosen not in book.sheet_names:
+        raise ValueError(f"there is no sheet {chosen!r}: the sheets are {listed(book.sheet_names)}")
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    found = []
+    for name in visible if chosen is None else [chosen]:
+        sheet = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = [[_cell_text(cell) for cell in row] for row in sheet]
+        if ranks := [header_rank(row, wanted) for row in rows[:HEAD_ROWS]]:
+            found.append((max(ranks), ranks.index(max(ranks)), name, rows))
+    if not found:
+        raise ValueError("the workbook is empty")
+    rank, start, name, rows = max(found, key=lambda sheet: sheet[0])
+    if len(rivals := [sheet[2] for sheet in found if sheet[0][0] == rank[0] > 0]) > 1:
+        raise ValueError(f"the sheets {listed(rivals)} could each be the table: choose a --sheet")
+    cells = gather(islice(enumerate(rows, 1), start, None))
+    cells.notes.insert(0, f"sheet: {name}")
+    return cells
+
+
+def _cell_text(cell: Any) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    # A stored 1.234 has no thousands separator, and 1.2340 cannot be mistaken for one.
+    text = repr(cell).removesuffix(".0")
+    return text + "0" if re.match(THOUSANDS_OR_DECIMALS, text) else text
+
+
+def _delimited(raw: bytes, wanted: Collection[str], encoding: str | None) -> Cells:
+    encodings = ENCODINGS if encoding is None else [encoding]
+    match = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=1).best()
+    if match is None:
+        raise ValueError(
+            f"the file is not a workbook, Parquet, or text in {listed(encodings)}: "
+            "if it is text, name its --encoding"
+        )
+    lines = io.TextIOWrapper(io.BytesIO(raw), match.encoding)
+    head = [line.lstrip("\ufeff") for line in islice(lines, HEAD_ROWS)]
+    start, delimiter = _find_header(head, wanted)
+    cells = gather(_records(chain(head[start:], lines), start, delimiter))
+    cells.delimiter = delimiter
+    if match.encoding not in ("ascii", "utf_8"):
+        cells.notes.insert(0, f"encoding: {match.encoding}; if names look wrong, give --encoding")
+    return cells
+
+
+def _reader(lines: Iterator[str], delimiter: str, strict: bool) -> Any:
+    if delimiter == " ":
+        lines = map(str.strip, lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _find_header(head: list[str], wanted: Collection[str]) -> tuple[int, str]:
+    """The line and the delimiter that give the best header. Spaces also split any sentence."""
+
+    def rank(choice: tuple[int, str]) -> tuple[Any, ...]:
+        start, delimiter = choice
+        try:
+            cells = next(_reader(map(head.__getitem__, range(start, len(head))), delimiter, False))
+        except csv.Error:
+            cells = []
+        hits, *rest = header_rank(cells, wanted)
+        return hits > 0, delimiter != " ", hits, *rest
+
+    choices = [(i, mark) for i, line in enumerate(head) for mark in DELIMITERS if mark in line]
+    return max([*choices, (0, ",")], key=rank)
+
+
+def _records(lines: Iterator[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each record, with the line on which it begins."""
+    reader, line = _reader(lines, delimiter, strict=True), start + 1
+    try:
+        for record in reader:
+            yield line, record
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"row {line} has a quote that is stray or not closed ({error})") from None

@@ -1,0 +1,70 @@
+"""The classes. Labels are text, so that 01 stays 01."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from rsvm.arrays import Array
+from rsvm.tables import limits
+from rsvm.tables.cells import Cells
+from rsvm.tables.options import TableOptions
+from rsvm.tables.words import listed, tidy
+
+# Unlike "none" or "-", these are seldom the name of a class.
+PERHAPS_MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "null", "?")
+
+
+def labelled(cells: Cells, name: str, options: TableOptions) -> tuple[Cells, Array]:
+    """The rows to train on, and their labels."""
+    codes, spellings = pd.factorize(cells.strings(name))
+    found = [tidy(label) for label in spellings]
+    absent = {"", *options.missing}
+    present = [label for label in dict.fromkeys(found) if label not in absent]
+    classes = [_spelled(tidy(label), present, name) for label in options.classes] or present
+    limits.within(len(classes), limits.MAX_CLASSES, f"classes in {name!r}", "is it the label?")
+
+    def rows(labels: list[str] | set[str]) -> Array:
+        chosen = set(labels)
+        return np.array([label in chosen for label in found])[codes]
+
+    for label, cause in _doubts(present, classes, explicit=bool(options.classes)):
+        cells.refuse(rows([label]), name, cause)
+    if len(set(classes)) < 2:
+        held = f"one class only ({listed(set(classes))})" if classes else "no labels"
+        raise ValueError(f"column {name!r} has {held}; a classifier needs two classes")
+    others, empty = [label for label in present if label not in classes], rows(absent)
+    kept = cells.without(empty, "no label")
+    kept = kept.without(rows(others)[~empty], f"labelled {listed(others)}, not among --classes")
+    known = np.array([label if label in classes else "" for label in found])
+    return kept, known[codes[rows(classes)]]
+
+
+def _meaning(label: str) -> float | str:
+    try:
+        return float(label) if np.isfinite(float(label)) else label.casefold()
+    except ValueError:
+        return label.casefold()
+
+
+def _spelled(wanted: str, present: list[str], name: str) -> str:
+    alike = [label for label in present if _meaning(label) == _meaning(wanted)]
+    if not alike:
+        raise ValueError(f"no row has the class {wanted!r}: {name!r} holds {listed(present)}")
+    return wanted if wanted in alike else alike[0]
+
+
+def _doubts(present: list[str], classes: list[str], explicit: bool) -> list[tuple[str, str]]:
+    """Labels that may not be classes of their own, each with the cause."""
+    alike, doubts = defaultdict(list), []
+    for label in present:
+        alike[_meaning(label)].append(label)
+    for first, *others in alike.values():
+        chosen = [label in classes for label in (first, *others)]
+        if others and any(chosen) and not (explicit and all(chosen)):
+            remedy = "spell them alike, or list both in --classes"
+            doubts.append((others[0], f"may be the same class as {first!r}: {remedy}"))
+        if not explicit and first.casefold() in PERHAPS_MISSING:
+            remedy = f"list the --classes, or give --missing {first}"
+            doubts.append((first, f"may be a class or a missing label: {remedy}"))
+    return doubts

@@ -1,0 +1,11 @@
+"""Sizes past which a table is refused, rather than left to exhaust the memory or the user."""
+
+MAX_BYTES = 4_000_000_000  # after decompression
+MAX_CELLS = 250_000_000
+MAX_FEATURES = 2_000
+MAX_CLASSES = 50
+
+
+def within(count: int, limit: int, what: str, remedy: str) -> None:
+    if count > limit:
+        raise ValueError(f"{count:,} {what} pass the limit of {limit:,}: {remedy}")

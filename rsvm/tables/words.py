@@ -1,0 +1,50 @@
+"""Users' names in messages, and how two names are told to be the same."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    names = [text if (text := str(item)).isprintable() else repr(text) for item in items]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).replace("\ufeff", "").split())
+
+
+def folded(name: str) -> str:
+    """Ignores letter case, and which separator joins the words."""
+    return re.sub(r"[\s_.-]+", "_", tidy(name)).casefold()
+
+
+class Names:
+    """A table's column names, looked up exactly or else as loosely as is unambiguous."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.alike: dict[str, list[str]] = {}
+        for name in names:
+            self.alike.setdefault(folded(name), []).append(name)
+
+    def get(self, name: str) -> str | None:
+        alike = self.alike.get(folded(name), [])
+        if tidy(name) in alike:
+            return tidy(name)
+        if len(alike) > 1:
+            raise ValueError(f"{name!r} is ambiguous: it could be the columns {listed(alike)}")
+        return alike[0] if alike else None
+
+    def __getitem__(self, name: str) -> str:
+        if (found := self.get(name)) is not None:
+            return found
+        close = [self.alike[key][0] for key in get_close_matches(folded(name), self.alike, 1)]
+        names = listed(name for alike in self.alike.values() for name in alike)
+        hint = f"did you mean {close[0]!r}?" if close else f"the columns are {names}"
+        raise ValueError(f"there is no column {name!r}: {hint}")
