@@ -28,12 +28,13 @@ def refuse(bad: Array, cause: str, names: Names = None) -> None:
 def numbers(name: str, values: Any) -> Array:
     if np.ma.isMaskedArray(values):
         values = values.astype(float).filled(np.nan)
-    if np.iscomplexobj(values):
-        raise ValueError(f"{name} must hold real numbers, not complex ones")
     try:
-        return np.asarray(values, dtype=float)
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"its type is {array.dtype}")
+        return array.astype(float, copy=False)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must hold numbers only: {error}") from None
+        raise ValueError(f"{name} must hold real numbers only: {error}") from None
 
 
 def finite(name: str, values: Array, names: Names = None) -> Array:

@@ -75,14 +75,16 @@ class RobustSVM(BaseEstimator, ABC):
             raise ValueError(f"solver must be a name, such as 'auto'; got {self.solver!r}")
         self._formulation = resolve(self.formulation, data)
         self.formulation_ = self._formulation.name
-        self.features_ = None if self.kernel == "linear" else self._feature_map(data.X[weights > 0])
+        self.features_ = None if self.kernel == "linear" else self._feature_map(data.X, weights)
         return self._linear(data)
 
-    def _feature_map(self, X: Array) -> FeatureMap:
+    def _feature_map(self, X: Array, weights: Array) -> FeatureMap:
         if self.kernel not in KERNELS:
             raise ValueError(f"kernel must be linear, {' or '.join(KERNELS)}; got {self.kernel!r}")
         n = X.shape[1]
-        gamma = {"scale": 1 / (n * X.var() or 1), "auto": 1 / n}.get(str(self.gamma), self.gamma)
+        mean = np.average(X.mean(axis=1), weights=weights)
+        variance = np.average(((X - mean) ** 2).mean(axis=1), weights=weights)
+        gamma = {"scale": 1 / (n * variance or 1), "auto": 1 / n}.get(str(self.gamma), self.gamma)
         whole = "a whole number, at least 1"
         kernel = KERNELS[self.kernel](
             checked("gamma", gamma, lambda x: 0 < x < np.inf, "positive, 'scale' or 'auto'"),
@@ -92,7 +94,7 @@ class RobustSVM(BaseEstimator, ABC):
         count = self.n_landmarks
         if count is not None:
             count = int(checked("n_landmarks", count, lambda x: x >= 1 and x % 1 == 0, whole))
-        return FeatureMap.fit(kernel, X, count, self.noise)
+        return FeatureMap.fit(kernel, X[weights > 0], count, self.noise)
 
     def _linear(self, data: UncertainData) -> Linear:
         if self.features_ is None:
@@ -112,6 +114,8 @@ class RobustSVM(BaseEstimator, ABC):
             offset,
             formulation.uncertainty_set(data, knobs),
             formulation.regulariser(knobs),
+            # A kernel has many weak directions, which a small gap leaves poorly determined.
+            polish=1.0 if self.features_ is None or not data.is_plain else 1e-3,
         )
         return Machine(points, formulation.solve(problem, self.solver, float(self.tol)))
 

@@ -65,6 +65,7 @@ class RobustSVC(ClassifierMixin, RobustSVM):
         data = checked_data(self, X, reset=True)
         y, weights = checked_targets(y, len(data)), checked_weights(sample_weight, len(data))
         self._set_classes(y, weights)
+        linear = self._prepare(data, weights)
         if self.class_weight is not None:
             used = np.isin(y, self.classes_)
             factor = compute_class_weight(
@@ -73,7 +74,6 @@ class RobustSVC(ClassifierMixin, RobustSVM):
             if not (np.isfinite(factor) & (factor > 0)).all():
                 raise ValueError(f"class_weight must be positive; got {self.class_weight!r}")
             weights = weights * factor[self._positions(y)[0]]
-        linear = self._prepare(data, weights)
         sign, offset = self._sides(y, known=weights == 0)
         rows = (sign != 0) & (weights > 0)[:, None]
         self._publish(

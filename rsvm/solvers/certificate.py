@@ -50,6 +50,7 @@ def certify(
     demand, extreme = problem.uncertainty.extreme(np.outer(-y, w))
     z = X - centre
     projection = z @ w
+    shift += _to_middle(problem, problem.flat_rows + demand - y * (projection + shift))
     collapsed = not problem.gain(w, demand - y * (projection + shift)) > 0
     if collapsed:
         w, projection, demand, shift = 0 * w + 0.0, 0 * projection, np.zeros(len(y)), 0.0
@@ -79,6 +80,15 @@ def certify(
         w, b, margin, demand, slack, objective, alpha, support, worst, bound, imbalance, collapsed,
         doubt,
     )  # fmt: skip
+
+
+def _to_middle(problem: Problem, rows: Array) -> float:
+    """Where a whole interval of intercepts is optimal, as at a small C, the step to its middle."""
+    violated = problem.cost * (rows > 0)
+    if abs(violated @ problem.y) > 1e-13 * violated.sum():
+        return 0.0
+    kinks, above = problem.y * rows, (rows > 0) == (problem.y > 0)
+    return 0.0 if above.all() or not above.any() else (kinks[above].min() + kinks[~above].max()) / 2
 
 
 def _primal(

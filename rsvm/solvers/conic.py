@@ -13,7 +13,13 @@ from rsvm.solvers.problem import Problem
 
 # The defaults stop too early for a certificate.
 TIGHT: dict[str, dict[str, float]] = {
-    "CLARABEL": {"tol_gap_abs": 1e-12, "tol_gap_rel": 1e-12, "tol_feas": 1e-12, "max_iter": 400},
+    "CLARABEL": {
+        "tol_gap_abs": 1e-12,
+        "tol_gap_rel": 1e-12,
+        "tol_feas": 1e-12,
+        "max_iter": 400,
+        "accept_unknown": True,
+    },
     "ECOS": {"abstol": 1e-11, "reltol": 1e-11, "feastol": 1e-11, "max_iters": 400},
     "OSQP": {"eps_abs": 1e-10, "eps_rel": 1e-10, "max_iter": 200_000},
     "PIQP": {"eps_abs": 1e-11, "eps_rel": 1e-11},
@@ -76,9 +82,7 @@ def _attempt(problem: Problem, name: str, unit: Array, size: float, tol: float) 
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the certificate judges the accuracy
-            program.solve(
-                solver=name, accept_unknown=True, **TIGHT[name]
-            ) if name == "CLARABEL" else program.solve(solver=name, **TIGHT.get(name, {}))
+            program.solve(solver=name, **TIGHT.get(name, {}))
     except cp.SolverError:
         return None
     except Exception as error:

@@ -86,7 +86,7 @@ def _wanted_gap(problem: Problem, iterate: Iterate, objective: float, tol: float
     if iterate.complementarity > 1e3 * tol * objective:
         return 0.0
     if objective < 0.99 * problem.flat_objective or iterate.is_screened:
-        return 0.9 * tol * objective
+        return 0.9 * tol * objective * problem.polish
     w = iterate.lift.w(iterate.x)
     if (gain := problem.gain(w, iterate.change)) > 0:
         # Close to collapse, or at a tiny C, w is settled only once the gain is.

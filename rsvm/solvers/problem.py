@@ -36,6 +36,9 @@ class Regulariser:
         return shrink, shrink * total
 
 
+HALF_SQUARE = Regulariser()
+
+
 @dataclass(frozen=True)
 class Problem:
     """Costs are positive: all finite, or all infinite for a hard margin."""
@@ -45,7 +48,8 @@ class Problem:
     cost: Array
     offset: Array
     uncertainty: UncertaintySet
-    regulariser: Regulariser = Regulariser()
+    regulariser: Regulariser = HALF_SQUARE
+    polish: float = 1.0  # aim at this share of the tolerance, for more digits in w
 
     @property
     def is_hard(self) -> bool:

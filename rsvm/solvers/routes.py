@@ -1,5 +1,6 @@
 """Choose the route, fall back when it fails, and reduce a hard margin to soft ones."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -29,18 +30,39 @@ def solve(problem: Problem, solver: str = "auto", tol: float = 1e-8) -> Solution
 
 def _best_effort(problem: Problem, solver: str, tol: float) -> Solution | None:
     best = None
+    for solution in filter(None, _attempts(problem, solver, tol)):
+        if best is None or solution.doubt < best.doubt:
+            best = solution
+        if best.doubt <= tol:
+            break
+    return best
+
+
+def _attempts(problem: Problem, solver: str, tol: float) -> Iterator[Solution | None]:
     if solver in ("auto", "native"):
         derivatives = problem.uncertainty.derivatives(-problem.y)
         if derivatives is not None:
-            best = solve_native(problem, derivatives, tol)
+            yield from _at_two_costs(problem, lambda p: solve_native(p, derivatives, tol), tol)
         elif solver == "native":
             raise ValueError("this set has no derivatives for solver='native': use solver='auto'")
-        if solver == "native" or (best is not None and best.doubt <= tol):
-            return best
-    from rsvm.solvers.conic import solve_conic  # importing CVXPY takes a second
+    if solver != "native":
+        from rsvm.solvers.conic import solve_conic  # importing CVXPY takes a second
 
-    other = solve_conic(problem, "clarabel" if solver == "auto" else solver, tol)
-    return min(filter(None, (best, other)), key=lambda solution: solution.doubt, default=None)
+        name = "clarabel" if solver == "auto" else solver
+        yield from _at_two_costs(problem, lambda p: solve_conic(p, name, tol), tol)
+
+
+def _at_two_costs(
+    problem: Problem, route: Callable[[Problem], Solution | None], tol: float
+) -> Iterator[Solution | None]:
+    """At a tiny C the solution may be too small to resolve, but it is proportional to C."""
+    yield route(problem)
+    boost = 0.01 / (problem.cost.sum() * (problem.scale @ problem.scale))
+    if boost > 1 and (large := route(replace(problem, cost=boost * problem.cost))):
+        shift = large.b + problem.centre @ large.w - problem.flat_intercept
+        d = large.worst_points - problem.X
+        small = certify(problem, large.w / boost, shift / boost, large.alpha / boost, d, tol)
+        yield replace(small, solver=large.solver, n_iter=large.n_iter)
 
 
 def _accept(solution: Solution | None, tol: float) -> Solution:

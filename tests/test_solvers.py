@@ -1,0 +1,158 @@
+"""Both routes on hard and random problems, and the certificate that judges them."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from problems import CONVEX, blobs, hard_cases, random_problem
+
+from rsvm import RobustSVC, UncertainData
+from rsvm.formulations import FORMULATIONS, Knobs
+from rsvm.sets import Ellipsoid
+from rsvm.solvers import InseparableError, Problem, UncertifiedError, conic, native, routes
+from rsvm.solvers.certificate import certify
+
+pytestmark = pytest.mark.filterwarnings("ignore::rsvm.CollapseWarning")
+RANDOM_CASES = int(os.environ.get("RSVM_RANDOM_CASES", 150))
+
+
+@pytest.mark.parametrize("solver", ["auto", "clarabel"])
+@pytest.mark.parametrize("case", hard_cases(), ids=lambda case: case["name"])
+def test_hard_cases(case, solver):
+    model = RobustSVC(**case["params"], solver=solver).fit(UncertainData(**case["data"]), case["y"])
+    assert model.objective_ == pytest.approx(case["objective"], rel=1e-6)
+    assert model.collapsed_ == case["collapsed"]
+    assert model.solver_ == {"auto": "native"}.get(solver, solver)
+
+
+@pytest.mark.parametrize("seed", range(RANDOM_CASES))
+def test_native_agrees_with_conic(seed):
+    kind, params, data, y, weights = random_problem(seed)
+    ours, reference = RobustSVC(**params), RobustSVC(**params, solver="clarabel")
+    try:
+        ours.fit(data, y, weights)
+    except InseparableError:
+        with pytest.raises((InseparableError, UncertifiedError)):
+            reference.fit(data, y, weights)
+        return
+    assert ours.gap_ <= 1e-6
+    try:
+        reference.fit(data, y, weights)
+    except UncertifiedError:
+        pytest.skip(f"Clarabel cannot certify this case of {kind}")
+    assert ours.objective_ == pytest.approx(reference.objective_, rel=2e-6)
+    assert ours.collapsed_ == reference.collapsed_
+
+
+def fitted(name, data, y, **params):
+    return RobustSVC(name, **{"p": 1 if name == "ball_lp" else 2, **params}).fit(data, y)
+
+
+@pytest.mark.parametrize("shape", [(40, 3), (1500, 8), (12, 130)])
+@pytest.mark.parametrize("name", CONVEX)
+def test_the_certificate_can_be_checked_by_hand(name, shape):
+    """The larger shape drops rows on the way, and the wide one factorises the other side."""
+    data, y = blobs(*shape, noise=0.3 / np.sqrt(shape[1]))
+    model = fitted(name, data, y, C=0.7)
+    w, alpha, z = model.coef_[0], model.alpha_, model.worst_points_
+    uncertainty = FORMULATIONS[name].uncertainty_set(data, model.knobs)
+    slack = np.maximum(
+        1 - y * model.decision_function(data) + uncertainty.support(np.outer(-y, w)), 0
+    )
+    np.testing.assert_allclose(model.slack_, slack, atol=1e-10)
+    assert alpha.min() >= 0 and alpha.max() <= 0.7 and abs(alpha @ y) < 1e-10
+    for G in np.random.default_rng(0).normal(size=(3, *shape)):
+        assert ((G * (z - data.X)).sum(axis=1) <= uncertainty.support(G) + 1e-9).all()
+    u = (alpha * y) @ z
+    if name == "ball_lp":
+        assert abs(u).sum() <= 0.5 + 1e-12
+        primal, dual = abs(w).max() / 2 + 0.7 * slack.sum(), alpha.sum()
+    else:
+        primal, dual = w @ w / 2 + 0.7 * slack.sum(), alpha.sum() - u @ u / 2
+    assert model.objective_ == pytest.approx(primal, rel=1e-10)
+    assert -1e-12 <= 1 - dual / primal <= 1.1e-8
+    assert model.solver_ == "native" and not model.collapsed_
+    worst = y * model.decision_function(z)
+    np.testing.assert_allclose(worst, model.worst_case_margin(data, y), atol=1e-3)
+
+
+@pytest.mark.parametrize("name", FORMULATIONS)
+def test_shifts_and_permutations_change_nothing(name):
+    data, y = blobs(50, 3, seed=1)
+    model, order = fitted(name, data, y), np.random.default_rng(0).permutation(50)
+    other = fitted(name, data[order].standardised(np.array([1e4, -3, 0]), np.ones(3)), y[order])
+    assert other.objective_ == pytest.approx(model.objective_, rel=1e-7)
+    np.testing.assert_allclose(other.coef_, model.coef_, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", CONVEX[1:])
+def test_a_larger_set_never_lowers_the_objective(name):
+    data, y = blobs(40, 4, seed=2)
+    sizes = [(0, 0.5), (0.3, 0.3), (1, 0.1), (3, 0.01), (30, 1e-5)]
+    objectives = [fitted(name, data, y, eta=eta, epsilon=e).objective_ for eta, e in sizes]
+    assert (np.diff(objectives) > -1e-6).all() and objectives[-1] > objectives[0]
+
+
+def test_an_unbounded_polytope_confines_the_weights():
+    data, y = blobs(30, 2)
+    D = np.array([[1.0, 0], [-1, 0]])
+    strip = UncertainData(data.X, D=D, d=data.X @ D.T + 0.1)
+    alone = RobustSVC("ball", eta=0.1).fit(data.X[:, :1], y)
+    model = RobustSVC().fit(strip, y)
+    assert model.objective_ == pytest.approx(alone.objective_, rel=1e-6)
+    assert abs(model.coef_[0, 1]) < 1e-8
+
+
+def test_the_certificate_rejects_a_wrong_answer():
+    data, y = blobs()
+    problem = Problem(data.X, 1.0 * y, np.ones(30), np.ones(30), Ellipsoid(data.std))
+    right = routes.solve(problem)
+    shift = right.b + problem.centre @ right.w - problem.flat_intercept
+    d = right.worst_points - data.X
+    assert certify(problem, right.w, shift, right.alpha, d, 1e-8).doubt <= 1e-8
+    assert certify(problem, 1.01 * right.w, shift, right.alpha, d, 1e-8).doubt > 1e-5
+    assert certify(problem, 0 * right.w, 0, np.full(30, 1.0), d, 1e-8).doubt > 0.1
+    tiny = replace(problem, cost=np.full(30, 1e-12))  # w = 0 is within any gap here, but is wrong
+    assert certify(tiny, 0 * right.w, 0, tiny.cost, d, 1e-8).doubt > 0.1
+
+
+def test_an_uncertified_fit_falls_back_and_then_raises(monkeypatch):
+    data, y = blobs()
+    expected = RobustSVC().fit(data, y).objective_
+    monkeypatch.setattr(native, "MAX_STEPS", 3)
+    model = RobustSVC().fit(data, y)
+    assert model.solver_ == "clarabel" and model.objective_ == pytest.approx(expected, rel=1e-7)
+    with pytest.raises(UncertifiedError):
+        RobustSVC(solver="native").fit(data, y)
+    monkeypatch.setitem(conic.TIGHT, "CLARABEL", {"max_iter": 2})
+    with pytest.raises(UncertifiedError, match="could not be certified"):
+        RobustSVC().fit(data, y)
+
+
+def test_rows_dropped_by_mistake_are_noticed(monkeypatch):
+    data, y = blobs(2000, 6)
+    expected = RobustSVC().fit(data, y).objective_
+
+    def careless(problem, iterate, *_):
+        if not iterate.is_screened:
+            iterate.keep(iterate.points < 1000)
+
+    monkeypatch.setattr(native, "_drop_inactive", careless)
+    assert RobustSVC(solver="native").fit(data, y).objective_ == pytest.approx(expected, rel=1e-8)
+
+
+@pytest.mark.parametrize("name", CONVEX)
+def test_every_problem_compiles_for_mosek(name):
+    data, y = blobs()
+    formulation, knobs = FORMULATIONS[name], Knobs(p=1 if name == "ball_lp" else 3)
+    parts = formulation.uncertainty_set(data, knobs), formulation.regulariser(knobs)
+    problem = Problem(data.X, 1.0 * y, np.ones(30), np.ones(30), *parts)
+    _, chain, _ = conic.build(problem, np.ones(3), 1.0).program.get_problem_data("MOSEK")
+    assert chain.solver.name() == "MOSEK"
+
+
+def test_mosek_without_a_licence_says_so_in_one_line(monkeypatch, tmp_path):
+    monkeypatch.setenv("MOSEKLM_LICENSE_FILE", str(tmp_path / "none.lic"))
+    with pytest.raises(RuntimeError, match=r"^MOSEK found no valid licence[^\n]*$"):
+        RobustSVC(solver="mosek").fit(*blobs())
