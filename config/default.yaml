@@ -41,7 +41,7 @@ focus: {dataset: overlapping_10, noise: uniform_box, C: 1, eta: 1, epsilon: 0.1}
 experiments:
   draws: 100000 # for each point of the tightness constructions
   repeats: 10 # of the experiments on replicates and on missing pixels
-  replicates: [2, 3, 5, 10, 30, 100]
+  replicates: [2, 3, 5, 10, 30, 100, 1000]
   variances: [0.01, 0.03, 0.111111111111, 0.2, 0.333333333333, 0.5, 1]
   nonlinear_points: 300
   nonlinear_draws: 5000

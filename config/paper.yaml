@@ -17,6 +17,6 @@ grid:
   p: [1, 2, .inf]
 experiments:
   draws: 1000000
-  replicates: [2, 3, 5, 10, 30, 100, 300]
+  replicates: [2, 3, 5, 10, 30, 100, 300, 1000]
   nonlinear_points: 1000
   nonlinear_draws: 20000

@@ -93,17 +93,23 @@ class _Search:
         )
 
     def descend(self, direction: Array, tol: float) -> Solution | None:
-        """Stop at a fixed point, or on joining the path of an earlier start."""
-        best, path = self._plain(direction, tol), []
+        """Stop at a fixed point, or on joining the path of an earlier start.
+
+        The steps are short but steady, so the direction is extrapolated while that descends.
+        """
+        best, path, ahead = self._plain(direction, tol), [], False
         while best is not None and not best.collapsed:
             u = _unit(best.w)
             if any(u @ seen > 1 - 1e-3 for seen in self.visited):
                 break
-            path.append(u)
-            after = self._plain(u, tol)
-            if after is None or after.objective > best.objective * (1 - tol):
+            after = self._plain(2 * u - path[-1] if ahead else u, tol)
+            if after is not None and after.objective < best.objective * (1 - tol):
+                best, ahead = after, True
+                path.append(u)
+            elif ahead:
+                ahead = False
+            else:
                 break
-            best = after
         self.visited += path
         return best
 

@@ -12,11 +12,11 @@ from rsvm.sets.derivatives import Derivatives, Hessian
 from rsvm.solvers.newton import Solve, factorise
 from rsvm.solvers.problem import Problem
 
-# The share of the remaining gap that the curvature of the sets may spoil in one step.
-TRUST = 0.15
 
 
 class Iterate:
+    trust = 0.15  # the share of the remaining gap that the sets' curvature may spoil in one step
+
     def __init__(self, problem: Problem, derivatives: Derivatives) -> None:
         self.problem, self.derivatives = problem, derivatives
         self.lift = lift = derivatives.lift
@@ -65,7 +65,7 @@ class Iterate:
         self.x = np.append(lift.start(unit, height), 0)
         faces = lift.faces(self.x[:-1])
         # A face is a kink of every row at once, so its barrier counts as many rows'.
-        share = np.full(len(faces), max(1, 0.1 * m / max(1, len(faces))))
+        share = np.full(len(faces), max(1, 0.5 * m / max(1, len(faces))))
         if lift.smoothing:
             share[-1] = m / 2
         own, multipliers = self.derivatives.start(alpha, gap / m)
@@ -133,7 +133,7 @@ class Iterate:
             if slope is None:
                 break
             error = self.at.value - value - length * slope - 1e-14 * np.abs(value)
-            if self.dual[self.s] @ error <= TRUST * self.complementarity:
+            if self.dual[self.s] @ error <= self.trust * self.complementarity:
                 break
             # Leave four times the gap; or, if the step was short already, halve it.
             left = self.complementarity / before

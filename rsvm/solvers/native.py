@@ -47,7 +47,7 @@ def _follow_path(
         elif objective < 0.9 * flat:
             if screen and gap < objective and iterate.A.size + len(iterate.dual) > WORTH_SCREENING:
                 _drop_inactive(problem, iterate, rows, gap / before)
-        elif gap < next_collapse_test and objective > flat and not iterate.is_screened:
+        elif gap < next_collapse_test and not iterate.is_screened:
             next_collapse_test = gap / 10
             if balanced := collapse.balance(problem, iterate, tol):
                 proposal = np.zeros(iterate.lift.n), 0.0, *balanced
@@ -59,6 +59,7 @@ def _follow_path(
         dropped_too_much = np.delete(solution.slack, iterate.points).any()
         if solution.doubt <= tol or stalled or dropped_too_much or attempts == MAX_CERTIFICATES:
             break
+        iterate.trust = max(iterate.trust / 4, 0.003)  # a kink nearby is spoiling the multipliers
         if problem.regulariser.q and solution.w.any():
             # At a huge C rounding alone breaks the dual's constraint: aim just inside it.
             iterate.linear *= 1 - min(0.1, 0.1 * tol * objective / problem.regulariser(solution.w))

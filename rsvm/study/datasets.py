@@ -55,6 +55,7 @@ def with_polytope(data: UncertainData, law: NoiseLaw, rng: np.random.Generator) 
     """The box, less four corners. Each cut goes as deep as the law's support allows, or deeper."""
     n, box, support = data.shape[1], stated.box(data, law.name), law.support(data)
     cuts = rng.choice([-1, 1], (2, n)) * rng.uniform(0.5, 1.5, (2, n))
+    cuts[0] = np.abs(cuts[0])  # the classes differ along this diagonal, so this cut matters
     cuts = np.vstack([cuts, -cuts])
     depths = []
     for cut in cuts:

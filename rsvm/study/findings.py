@@ -77,9 +77,9 @@ def _tightness(tightness: pd.DataFrame) -> Iterator[str]:
         f"worst point's sampled rate is at least {low['extremal', 'chebyshev']:.2f} ε for "
         f"Chebyshev and {low['extremal', 'bernstein']:.2f} ε for Bernstein, while uniform noise "
         f"gives at most {high['ordinary'].max():.2f} ε. With dependent features, Bernstein's rate "
-        f"reaches {high['comonotone', 'bernstein']:.0f} ε; so can Chebyshev's "
-        f"({high['comonotone', 'chebyshev']:.1f} ε here) exceed ε, if it is told that they are "
-        "uncorrelated."
+        f"reaches {high['comonotone', 'bernstein']:.0f} ε. Chebyshev allows dependence but needs "
+        f"the true covariance: told that there is none, it reaches "
+        f"{high['comonotone', 'chebyshev']:.1f} ε."
     )
 
 
@@ -108,11 +108,17 @@ def _accuracy(accuracy: pd.DataFrame, runs: pd.DataFrame, focus: dict[str, Any])
             verdict = "No: it buys a guarantee"
         else:
             verdict = "In some cases"
+        by_risk = rows.model.isin(runs.model[runs.epsilon.notna()])
+        kinds = by_risk.map({True: "chance-constrained", False: "worst-case"})
+        medians = rows.difference.groupby(kinds).median()
+        parts = [
+            f"{100 * change:+.2f} points for the {kind} models" for kind, change in medians.items()
+        ]
         yield (
-            f"Does robustness buy accuracy? {verdict}. With C tuned for each model, the robust "
-            f"models' noisy test error differs from the plain SVM's by {100 * rows.difference.mean():+.2f} "
-            f"points on average. The 95% interval lies below 0 in {better} of {len(rows)} "
-            f"comparisons, and above it in {worse}; these are not corrected for their number."
+            f"Does robustness buy accuracy? {verdict}. With C tuned for each model, the noisy test "
+            f"error differs from the plain SVM's by a median of {' and '.join(parts)}. The 95% "
+            f"interval lies below 0 in {better} of {len(rows)} comparisons, and above it in "
+            f"{worse}; the intervals are not corrected for their number."
         )
     fits = usable(at(runs[runs.formulation == "chebyshev"], focus, "dataset", "noise", "C"))
     if len(fits):

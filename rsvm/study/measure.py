@@ -74,27 +74,48 @@ def _measure_seed(
     }
     exact = [
         _exact(law, samples["train"], *row)
-        for row in zip(W, train.clearance, demand, fits.epsilon, strict=True)
+        for row in zip(W, train.clearance, demand, hits[0], fits.epsilon, strict=True)
     ]
     return pd.DataFrame(columns, index=fits.index).join(pd.DataFrame(exact, index=fits.index))
 
 
 def _exact(
-    law: NoiseLaw, sample: Sample, w: Array, clearance: Array, demand: Array, epsilon: float
+    law: NoiseLaw,
+    sample: Sample,
+    w: Array,
+    clearance: Array,
+    demand: Array,
+    hits: Array,
+    epsilon: float,
 ) -> dict[str, float]:
     """What needs the law's tail or quantile. A user's law may have neither."""
     data, G, found = sample.data, np.outer(-sample.y, w), {}
     with suppress(NotImplementedError):
         spread = law.spread(data, G)
-        # Active points tie, so rounding must not choose among them.
-        i = [np.argmin(divide(clearance, spread, fill=np.inf).round(5))]
-        tail = law.tail(data[i], G[i], clearance[i] + tolerance(law, data[i], G[i]))
-        found["violation_exact"], found["violation_exact_error"] = (float(x[0]) for x in tail)
+        i = _suspects(sample, G, divide(clearance, spread, fill=np.inf), clearance, hits)
+        rates, errors = law.tail(data[i], G[i], clearance[i] + tolerance(law, data[i], G[i]))
+        found["violation_exact"], found["violation_exact_error"] = (
+            rates.max(),
+            errors[rates.argmax()],
+        )
         active = np.flatnonzero((clearance <= demand + ACTIVE) & (spread > 0))
         if len(active) and not np.isnan(epsilon):
             needed = np.maximum(law.quantile(data[active], G[active], epsilon), 0)
             found["conservativeness"] = float(np.median(divide(demand[active], needed, np.inf)))
     return found
+
+
+def _suspects(sample: Sample, G: Array, deviations: Array, clearance: Array, hits: Array) -> Array:
+    """The points that are likeliest to be the worst, as computing all of them costs too much.
+
+    The least clearance in standard deviations is not enough: all active points may tie in it, and
+    skewed noise spares one class. So take it in each class, with the most room in the box among
+    ties, and add the point with the most hits.
+    """
+    data, y = sample
+    room = hits if data.lower is None else divide(stated.box(data, "").support(G), clearance)
+    order = np.lexsort([-room.round(5), deviations.round(5)])
+    return np.unique([order[y[order] > 0][0], order[y[order] < 0][0], hits.argmax()])
 
 
 def combine(parts: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:

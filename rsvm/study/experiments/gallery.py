@@ -13,7 +13,7 @@ from rsvm.study import datasets
 from rsvm.study.grid import settings
 from rsvm.study.train import fit_quietly
 
-GRID = {"eta": [1.0], "epsilon": [0.1], "p": [2.0, 1.0]}
+GRID = {"eta": [1.0], "epsilon": [0.15], "p": [2.0, 1.0]}
 SIZES = {"train": 14, "validation": 10, "test": 10, "noise": 0.22}
 ANGLES = np.linspace(0, 2 * np.pi, 49)
 

@@ -13,10 +13,11 @@ CAPTION = (
 CURVES = {
     "chebyshev": look("chebyshev"),
     "bernstein": look("bernstein"),
-    "shortcut": look("bernstein") | {"linestyle": ":", "label": r"bernstein, $\nu = 1$"},
+    "shortcut": look("bernstein")
+    | {"linewidth": 1.1, "linestyle": ":", "label": r"bernstein, $\nu = 1$"},
     "bernstein_box": look("bernstein_box") | {"linestyle": "--"},
-    "chernoff": look("chernoff"),
-    "interval": look("interval") | {"label": "the box"},
+    "chernoff": look("chernoff") | {"linewidth": 0.7},
+    "interval": look("interval") | {"linewidth": 1.1, "label": "the box"},
     "quantile": {"color": "k", "linestyle": "-.", "label": "true quantile"},
 }
 
@@ -32,7 +33,8 @@ def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
             lead = np.log(curves[name] / curves.chebyshev)
             x, y = (np.exp(np.interp(0, lead, np.log(v))) for v in (curves.index, curves.chebyshev))
             axes.plot(x, y, "o", color="k", mfc="w", zorder=5)
-            axes.annotate(f"{x:.3f}", (x, y), xytext=(3, 4), textcoords="offset points")
+            arrow = {"arrowstyle": "-", "linewidth": 0.5, "shrinkB": 3}
+            axes.annotate(f"{x:.3f}", (x, y), (x, 2 * y + 2.6), ha="center", arrowprops=arrow)
             crossings.append((n, x, f"crossing with {name}", y))
         axes.set(title=f"n = {n}", ylim=(0, 13), xlabel=EPSILON, ylabel="clearance (deviations)")
         risk_axis(axes)

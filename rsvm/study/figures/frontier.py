@@ -21,7 +21,9 @@ def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     ):
         axes.fill_between(line.v, line.epsilon, edge, color=look(name)["color"], alpha=0.12, lw=0)
         axes.plot(
-            won.v, won.epsilon, **(look(name) | {"linestyle": "none", "label": f"{name} wins"})
+            won.v,
+            won.epsilon,
+            **(look(name) | {"linestyle": "none", "markersize": 3.5, "label": f"{name} wins"}),
         )
     axes.plot(line.v, line.epsilon, color="k", label="closed form")
     met = table[table.kind == "trained_crossing"]

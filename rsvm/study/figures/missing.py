@@ -22,7 +22,7 @@ def draw(repeats: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
         axes.plot(rows.x, rows.test_error, color="0.8", lw=0.6)
     for k, rows in table.groupby(x):
         mean, _, high = mean_interval(rows.test_error)
-        axes.errorbar(k, mean, high - mean, **look(rows.formulation.iloc[0]), markersize=5)
+        axes.errorbar(k, mean, high - mean, **look(rows.formulation.iloc[0]))
     axes.set(xticks=range(len(labels)), xticklabels=labels, ylabel="test error")
     style.legend(figure)
     return figure, table

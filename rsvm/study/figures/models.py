@@ -6,7 +6,7 @@ from rsvm.study.figures.style import Style, look
 
 TITLE = "Each model in the plane"
 CAPTION = (
-    "Each point with its set, at η = 1, ε = 0.1 and C = 10. Crosses are the worst-case points of "
+    "Each point with its set, at η = 1, ε = 0.15 and C = 10. Crosses are the worst-case points of "
     "the support vectors (for best_case, the best). The lines are the boundary and the margin."
 )
 

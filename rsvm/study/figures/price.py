@@ -25,7 +25,9 @@ def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     figure, panels = style.panels(2, 2, aspect=0.8, sharex=True)
     for axes, (column, label) in zip(panels, MEASURES.items(), strict=True):
         for model, rows in table.groupby("model"):
-            axes.plot(rows.violation.clip(lower=FLOOR), rows[column], **look(model), lw=0.7)
+            axes.plot(
+                rows.violation.clip(lower=FLOOR), rows[column], **(look(model) | {"linewidth": 0.7})
+            )
         axes.set(xscale="log", xlabel="achieved violation", ylabel=label)
     style.legend(figure, 5)
     return figure, table

@@ -26,7 +26,12 @@ def draw(repeats: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     figure, panels = style.panels(3, 3, sharex=True)
     for axes, (column, label) in zip(panels, PANELS.items(), strict=True):
         for (name, moments), rows in table.groupby(["formulation", "moments"]):
-            line = {"linestyle": DASHES[moments], "label": f"{name}, {moments}"}
+            line = {
+                "linewidth": 1.1,
+                "markersize": 3.5,
+                "linestyle": DASHES[moments],
+                "label": f"{name}, {moments}",
+            }
             axes.plot(rows.k, rows[column], **(look(name) | line))
         axes.set(xscale="log", xlabel="replicates k", ylabel=label)
         plain_ticks(axes, sorted(table.k.unique()))

@@ -31,6 +31,8 @@ LOOKS = {
     "chernoff": ("#009E73", "^"),
 }
 SPARE = [("#AA4499", "<"), ("#117733", ">"), ("#CC6677", "d"), ("#DDCC77", "p")]
+# Other models often coincide with these, so they are drawn wider, and underneath.
+BROAD = ("chebyshev", "bernstein", "interval")
 GUIDE: dict[str, Any] = {"color": "0.3", "linestyle": "--", "linewidth": 0.8, "zorder": 1}
 EPSILON, ETA = r"risk $\varepsilon$", r"set size $\eta$"
 # Without a date, the same figure has the same bytes.
@@ -43,12 +45,9 @@ def look(model: str) -> dict[str, Any]:
     colour, marker = LOOKS.get(name) or SPARE[zlib.crc32(name.encode()) % len(SPARE)]
     dashes = {"": "-", "(p=2)": "-", "(p=inf)": "--", "(p=1)": ":"}
     dash = dashes.get(details) or ["-", "--", "-.", ":"][zlib.crc32(details.encode()) % 4]
-    return {
-        "color": colour,
-        "marker": marker,
-        "linestyle": dash,
-        "label": model.replace("$", r"\$"),
-    }
+    line = {"color": colour, "marker": marker, "linestyle": dash}
+    weight = {"linewidth": 2.2, "markersize": 5, "zorder": 1.5} if name in BROAD else {}
+    return line | weight | {"label": model.replace("$", r"\$")}
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ def violations(axes: Axes, x: pd.Series, rows: pd.DataFrame, **arguments: Any) -
     """Sampled rates with their intervals. A rate without hits is drawn as its upper limit."""
     hit, rate = rows.violation_max > 0, rows.violation_max
     spans = np.array([rate - rows.violation_max_low, rows.violation_max_high - rate])[:, hit]
-    arguments = arguments | {"linestyle": "none"}
+    arguments = arguments | {"linestyle": "none", "markersize": 3.5}
     axes.errorbar(x[hit], rate[hit], spans, elinewidth=0.7, **(arguments | {"label": None}))
     axes.plot([], [], **arguments)
     limits = {"marker": "v", "markerfacecolor": "none", "markeredgewidth": 0.7, "linestyle": "none"}

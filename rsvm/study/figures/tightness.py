@@ -7,7 +7,7 @@ TITLE = "Tightness, and the negative control"
 CAPTION = (
     "The worst point's sampled violation, with intervals at level 1 - 1e-7. Uniform noise stays far "
     "below the bound. Each bound's own extremal law nearly attains it. Comonotone noise, which both "
-    "models are told is independent, breaks it."
+    "models are told is independent, breaks Bernstein's at every risk, and Chebyshev's at the largest."
 )
 CASES = {"ordinary": "uniform noise", "extremal": "extremal laws", "comonotone": "comonotone noise"}
 
@@ -18,7 +18,7 @@ def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     risks = sorted(table.bound.unique())
     for axes, (case, title) in zip(panels, CASES.items(), strict=True):
         for k, (name, rows) in enumerate(table[table.case == case].groupby("formulation")):
-            violations(axes, rows.bound, rows, **look(name), markersize=5.5 - 2 * k)
+            violations(axes, rows.bound * 1.07 ** (k - 0.5), rows, **look(name))
         axes.plot(risks, risks, label="the bound", **GUIDE)
         axes.set(title=title, xscale="log", yscale="log", xlabel=EPSILON, ylabel="violation")
         plain_ticks(axes, risks)

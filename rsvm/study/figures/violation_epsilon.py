@@ -6,7 +6,7 @@ from rsvm.study.selection import at, usable, worst
 
 TITLE = "Violation against the risk"
 CAPTION = (
-    "The worst point over all seeds, at the focus dataset and C. Markers are sampled rates, with "
+    "The worst point over all seeds, at the focus dataset and C. Markers, set slightly apart, are sampled rates, with "
     "intervals at level 1 - 1e-7; lines are exact probabilities, dotted where the model's "
     "assumptions do not hold, and leave the panel where they are tiny or 0. Above the dashed "
     "diagonal the promise is broken."
@@ -22,13 +22,14 @@ def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     table = table.join(fits.groupby(keys).violation_exact.max(), on=keys)
     figure, panels = style.panels(table.noise.nunique(), 3, aspect=0.95, sharex=True, sharey=True)
     for axes, (noise, by_noise) in zip(panels, table.groupby("noise"), strict=False):
-        for model, rows in by_noise.groupby("model"):
+        for k, (model, rows) in enumerate(by_noise.groupby("model")):
             line = {
                 "color": look(model)["color"],
                 "linestyle": "-" if rows.guaranteed.all() else ":",
             }
             axes.plot(rows.epsilon, rows.violation_exact.clip(lower=FLOOR / 1e6), **line)
-            violations(axes, rows.epsilon, rows, **look(model))
+            apart = 1.05 ** (k - (table.model.nunique() - 1) / 2)
+            violations(axes, rows.epsilon * apart, rows, **look(model))
         ends = [table.epsilon.min() / 1.3, table.epsilon.max() * 1.3]
         axes.plot(ends, ends, label="the bound", **GUIDE)
         axes.set(title=noise, yscale="log", ylim=(FLOOR, 1.5), xlabel=EPSILON, ylabel="violation")

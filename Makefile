@@ -1,0 +1,34 @@
+# `make study` and `make test` build .venv from the lock file first. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+CORES ?= all
+CONFIG ?= config/default.yaml
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: study test lint benchmark lock
+
+study: $(READY)
+	$(BIN)/snakemake --cores $(CORES) --configfile $(CONFIG)
+
+test: lint
+	$(BIN)/pytest -q --numprocesses 2 --dist loadgroup
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+
+benchmark: $(READY)
+	$(BIN)/python benchmarks/run.py
+
+$(READY): envs/requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement envs/requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra test --extra benchmarks \
+		--no-header --no-annotate pyproject.toml --output-file envs/requirements.lock

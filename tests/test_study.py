@@ -1,0 +1,147 @@
+"""The study's parts, without the workflow."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from scipy.stats import norm, ttest_rel
+from snakemake.utils import update_config
+
+from rsvm import RobustSVC, exact_rates
+from rsvm.noise import LAWS
+from rsvm.study import datasets, export, reference
+from rsvm.study.config import ConfigError, load, project_root
+from rsvm.study.files import atomic
+from rsvm.study.grid import settings
+from rsvm.study.measure import measure
+from rsvm.study.redraw import redraw
+from rsvm.study.selection import paired, tuned
+from rsvm.study.train import train
+
+SIZES = {"train": 60, "validation": 40, "test": 300, "noise": 0.15}
+
+
+def config(name="default", **changes):
+    merged = {}
+    for file in ("default", name):
+        update_config(merged, yaml.safe_load((project_root() / f"config/{file}.yaml").read_text()))
+    update_config(merged, changes)
+    return load(merged)
+
+
+@pytest.mark.parametrize(
+    "change, message",
+    [
+        ({"grid": {"epsilom": [0.1]}}, "grid.epsilom: unknown key"),
+        ({"grid": {"epsilon": [0.1, 1.5]}}, "grid.epsilon.1"),
+        ({"grid": {"C": []}}, "grid.C"),
+        ({"grid": {"C": [1, 1.0]}}, "grid.C: a value is listed twice"),
+        ({"seeds": 0}, "seeds"),
+        ({"name": "../up"}, "name"),
+        ({"name": "reference"}, "reserved"),
+        ({"solver": "clarabell"}, "solver 'clarabell'"),
+        ({"formulations": ["chebychev"]}, "formulations: unknown name 'chebychev'"),
+        ({"datasets": [{"geometry": "wdbc", "noises": ["cauchy"]}]}, "noises: unknown name"),
+        ({"plugins": ["nowhere.py"]}, "plugins.0"),
+        ({"knobs": {"ball": {"gamma": [1]}}}, "knobs.ball"),
+        ({"figures": {"models": {"prize": ["ball"]}}}, "figures.models: unknown name 'prize'"),
+    ],
+)
+def test_a_bad_config_is_refused_by_name(change, message):
+    with pytest.raises(ConfigError, match=message):
+        config(**change)
+
+
+def test_numbers_that_yaml_reads_as_text():
+    assert config(grid=yaml.safe_load("{C: [1e-6, inf]}")).grid.C == [1e-6, np.inf]
+
+
+@pytest.mark.parametrize("name, least", [("default", 5_000), ("paper", 50_000)])
+def test_the_studies_are_large_enough(name, least):
+    study = config(name)
+    grid = list(settings(study.part("formulations", "knobs"), study.grid.model_dump()))
+    assert len(grid) * len(study.grid.C) * len(study.cells) * study.seeds >= least
+
+
+def sweep(noise, names, **grid):
+    seeds = [datasets.generate("overlapping_3", "overlapping", 3, LAWS[noise], 0, SIZES)]
+    study = config(formulations=names, grid=grid)
+    fits = train(seeds, LAWS[noise], study.part("formulations", "knobs", "grid", "solver"))
+    return seeds[0], measure(fits, seeds, LAWS[noise], "x", study.part("draws", "test_draws"))
+
+
+def test_a_row_holds_what_the_library_and_closed_forms_give():
+    samples, runs = sweep("gaussian", ["chebyshev"], C=[2], epsilon=[0.3])
+    row, (test, y) = runs.iloc[0], samples["test"]
+    model = RobustSVC("chebyshev", C=2, epsilon=0.3).fit(*samples["train"])
+    w, kappa, margin = model.coef_[0], np.sqrt(7 / 3), y * model.decision_function(test)
+    assert row.objective == model.objective_ and row.margin == pytest.approx(2 / np.linalg.norm(w))
+    assert row.violation_exact == pytest.approx(norm.sf(kappa), rel=1e-4)
+    assert row.violation_max_low < row.violation_exact < row.violation_max_high
+    assert row.conservativeness == pytest.approx(kappa / norm.isf(0.3))
+    assert row.uncovered == np.mean(model.slack_ >= 1)
+    assert row.test_error == pytest.approx(1 - model.score(test, y))
+    assert row.worst_case_test_error == np.mean(margin <= 3 * test.std @ abs(w))
+    for column, sample in (("noisy_test_error", "test"), ("misclassification", "train")):
+        exact = exact_rates(model, *samples[sample], noise="gaussian").misclassification.mean()
+        assert row[column] == pytest.approx(exact, abs=0.003)
+
+
+def test_a_fit_that_fails_is_a_row_with_its_reason():
+    _, runs = sweep("uniform_box", ["interval"], C=[1, np.inf], eta=[1])
+    assert runs.status[0] == "ok" and "hard margin" in runs.status[1]
+    assert runs.verdict.isna().tolist() == [False, True]
+
+
+def test_wdbc_is_standardised_on_its_training_part():
+    samples = datasets.generate("wdbc", "wdbc", 10, LAWS["gaussian"], 0, SIZES)
+    assert sum(len(sample.y) for sample in samples.values()) == 569
+    np.testing.assert_allclose(samples["train"].data.X.std(axis=0), 1)
+    assert abs(samples["test"].data.X.std(axis=0) - 1).max() > 0.01
+
+
+def test_c_is_tuned_on_the_validation_part_among_fits_that_did_not_collapse():
+    same = {"dataset": "a", "noise": "b", "seed": 0, "model": "c", "eta": np.nan, "epsilon": 0.1}
+    runs = pd.DataFrame({"C": [1, 2, 3], "validation_error": [0.1, 0.3, 0.2], **same})
+    runs = runs.assign(status="ok", collapsed=[True, False, False], noisy_test_error=[0, 0, 1])
+    assert tuned(runs).C.tolist() == [3]
+
+
+def test_paired_intervals_are_students():
+    table = pd.DataFrame({"model": "a", "error": [0.1, 0.3, 0.25, 0.2]})
+    baseline = pd.Series([0.12, 0.31, 0.22, 0.25])
+    row = paired(table, ["model"], "error", baseline).iloc[0]
+    assert (row.low, row.high) == pytest.approx(
+        ttest_rel(table.error, baseline).confidence_interval()
+    )
+
+
+def test_text_stays_text():
+    table = pd.DataFrame({"a_b": [r"5% & \input{x} | <b>"], "x": [0.123456]})
+    assert r"5\% \& \textbackslash{}input\{x\} \textbar{} \textless{}b" in export.latex(table)
+    assert r"| 5% \& \\input{x} \| \<b\> | 0.1235 |" in export.markdown(table)
+
+
+def test_an_interrupted_write_leaves_the_old_file(tmp_path):
+    (path := tmp_path / "table.csv").write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic(path) as temporary:
+        temporary.write_text("half")
+        raise KeyboardInterrupt
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_verification_allows_rounding_and_nothing_more():
+    old = pd.DataFrame({"objective": [1.0, 2.0], "verdict": ["holds", None]})
+    assert reference.compare(old.assign(objective=[1 + 1e-7, 2]), old) == []
+    assert (
+        "objective differs in 1 of 2" in reference.compare(old.assign(objective=[1, 2.001]), old)[0]
+    )
+    assert "verdict differs" in reference.compare(old.assign(verdict="violated"), old)[0]
+    assert "1 rows" in reference.compare(old[:1], old)[0]
+
+
+def test_a_figure_is_redrawn_from_the_reference_in_another_style(tmp_path):
+    style = tmp_path / "style.yaml"
+    style.write_text("figures: {formats: [svg], width: 3.4, models: {price: [chernoff]}}")
+    svg, csv = redraw("price", project_root() / "results/reference/tables", tmp_path, style)
+    assert 'width="244.8pt"' in svg.read_text() and set(pd.read_csv(csv).model) == {"chernoff"}

@@ -1,0 +1,161 @@
+"""The workflow, run for real on a copy of the project."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from rsvm.formulations import FORMULATIONS
+from rsvm.noise import LAWS
+from rsvm.study.catalogue import FIGURES, SUMMARIES
+
+ROOT = Path(__file__).parents[1]
+QUICK = ["--configfile", "config/quick.yaml"]
+pytestmark = pytest.mark.xdist_group("workflow")
+
+
+def copy_project(folder):
+    for name in ("rsvm", "workflow", "config", "envs", "profiles", "docs/examples"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "Snakefile", folder)
+    return folder
+
+
+def start(folder, *arguments):
+    return subprocess.Popen(
+        [sys.executable, "-m", "snakemake", *arguments],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(folder)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def snakemake(folder, *arguments, fails=False):
+    process = start(folder, *arguments)
+    output = process.communicate()[0]
+    assert bool(process.returncode) == fails, output
+    return output
+
+
+def planned(folder):
+    return set(re.findall(r"^(?:local)?rule (\w+):", snakemake(folder, "-n", *QUICK), re.M))
+
+
+def products(folder):
+    results = folder / "results/quick"
+    files = [*results.glob("tables/[!.]*"), *results.glob("figures/[!.]*")]
+    return {file.relative_to(results): file.read_bytes() for file in files}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = copy_project(tmp_path_factory.mktemp("project"))
+    snakemake(folder, "--cores", "2", *QUICK)
+    return folder
+
+
+def test_the_quick_study_makes_everything(project):
+    made = set(map(str, products(project)))
+    assert {f"figures/{name}.{kind}" for name in FIGURES for kind in ("pdf", "png", "csv")} <= made
+    assert {f"tables/{name}.{kind}" for name in SUMMARIES for kind in ("csv", "md", "tex")} <= made
+    report = (project / "results/quick/report.html").read_text(encoding="utf-8")
+    assert report.count("data:image/png") == len(FIGURES) and "http" not in report.split("<img")[0]
+    assert not re.search(r"\bnan\b", report.split("<img")[0])
+
+
+def test_its_verdicts(project):
+    runs = pd.read_csv(project / "results/quick/tables/runs.csv")
+    assert set(runs.formulation) == set(FORMULATIONS) and set(runs.noise) == set(LAWS)
+    assert set(runs.status) == {"ok"} and runs.gap.max() <= 1e-8
+    assert (runs.solver == "native").mean() >= 0.99
+    promised = runs[runs.guaranteed]
+    assert set(promised.verdict) == {"holds", "undecided"}
+    assert (promised.violation_exact <= promised.bound + 1e-8).all()
+    assert not (promised.conservativeness < 0.995).any()
+    assert (runs.violation_exact <= runs.violation_max_high).all()
+    fits = runs[~runs.collapsed]
+    for control in (
+        (fits.noise == "comonotone") & (fits.formulation == "bernstein") & (fits.epsilon < 0.1),
+        fits.formulation == "nominal",
+        (fits.dataset == "overlapping_2") & (fits.formulation == "interval") & (fits.eta < 1),
+    ):
+        assert set(fits[control].verdict) == {"violated"} and not fits[control].guaranteed.any()
+
+
+def test_it_is_clean_and_has_nothing_left_to_do(project):
+    assert "Nothing to be done" in snakemake(project, "--cores", "2", *QUICK)
+    assert "in a good condition" in snakemake(project, "--lint", *QUICK)
+    snakemake(project, *QUICK, "--report", "snakemake.html")
+    assert (project / "snakemake.html").stat().st_size > 100_000
+
+
+def test_a_killed_run_resumes_to_the_same_bytes_on_one_core(project, tmp_path):
+    process = start(copy_project(tmp_path), "--cores", "2", *QUICK)
+    while len(list(tmp_path.glob("results/quick/logs/train/*"))) < 2:
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.02)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    assert not (tmp_path / "results/quick/tables/runs.csv").exists()
+    snakemake(tmp_path, "--cores", "1", *QUICK)
+    ours, theirs = products(tmp_path), products(project)
+    assert [name for name in theirs if ours.get(name) != theirs[name]] == []
+
+
+def test_verify_names_what_differs(project):
+    snakemake(project, "update_reference", *QUICK)
+    assert "agree with the reference" in snakemake(project, "verify", *QUICK)
+    path = project / "results/reference/tables/crossing.csv"
+    path.write_text(path.read_text().replace("0.2076", "0.2376"))
+    assert "crossing.csv: closed_form differs" in snakemake(project, "verify", *QUICK, fails=True)
+
+
+def test_plugins_join_and_a_new_dataset_changes_no_other_row(project):
+    config = {
+        "name": "own",
+        "plugins": ["docs/examples/budget.py"],
+        "formulations": ["budget", "chebyshev"],
+        "knobs": {"budget": {"gamma": [1, 2]}},
+        "datasets": [
+            {"geometry": "separable", "n": 2, "noises": ["triangular"]},
+            {"geometry": "overlapping", "n": 2, "noises": ["uniform_box"]},
+        ],
+    }
+    (project / "own.json").write_text(json.dumps(config))
+    snakemake(project, *QUICK, "own.json", "--cores", "2")
+    own, quick = (pd.read_csv(project / f"results/{n}/tables/runs.csv") for n in ("own", "quick"))
+    budget = own[(own.formulation == "budget") & (own.eta == 1)]
+    assert list(budget.groupby("model").guaranteed.mean()) == [0, 1]
+    assert set(budget[budget.guaranteed].verdict) == {"holds"}
+    assert set(own.noise) == {"triangular", "uniform_box"}
+    shared = "dataset == 'overlapping_2' and formulation == 'chebyshev'"
+    assert own.query(shared).to_csv(index=False) == quick.query(shared).to_csv(index=False)
+
+
+def test_an_edit_reruns_what_it_affects_and_no_more(project):
+    def edit(name):
+        with open(project / name, "a") as file:
+            file.write("# edited\n")
+
+    edit("rsvm/study/figures/price.py")
+    assert planned(project) == {"draw_figure", "write_report", "all"}
+    output = snakemake(project, "figure_price", *QUICK)
+    assert output.count("rule draw_figure:") == 1
+    edit("rsvm/formulations/chebyshev.py")
+    assert "train_models" in planned(project) and "generate_dataset" not in planned(project)
+
+
+def test_a_bad_config_stops_before_any_job(tmp_path):
+    output = snakemake(copy_project(tmp_path), "--config", "seds=3", fails=True)
+    assert "seds: unknown key" in output and not (tmp_path / "results").exists()
