@@ -7,7 +7,7 @@ import yaml
 from rsvm.cli.shared import Arguments, fit_options, table_options, tell
 from rsvm.study.files import atomic
 from rsvm.study.launch import run_workflow
-from rsvm.tables.comparison import folder, plan
+from rsvm.tables.comparison import plan
 from rsvm.tables.options import CompareSettings
 
 
@@ -25,7 +25,7 @@ def run(arguments: Arguments) -> int:
     comparison = plan(settings)
     tell("\n".join(comparison.folds.table.notes))
     tell("\n".join(f"skipped {name}: {why}" for name, why in comparison.skipped.items()))
-    results = Path(folder(settings))
+    results = Path(settings.folder)
     with atomic(config := results / "config.yaml") as temporary:
         content = {"compare": settings.model_dump(mode="json", exclude_defaults=True)}
         temporary.write_text(yaml.safe_dump(content), encoding="utf-8")

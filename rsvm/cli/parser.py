@@ -95,6 +95,7 @@ def _table(command: Any) -> None:
     mapping = {"action": "append", "dest": "errors", "nargs": "+", "metavar": ("X", "COL")}
     add("--error", **mapping, help="the column of X's standard deviation, or its two sides")
     add("--bounds", action="append", nargs=3, metavar=("X", "LOW", "HIGH"), help="X's bounds")
+    add("--drop-incomplete", action="store_true", help="leave out rows with an empty value")
     add("--sigmas", type=float, metavar="K", help="assume bounds at K standard deviations")
 
 

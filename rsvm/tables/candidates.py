@@ -39,13 +39,18 @@ def candidates(formulation: Formulation, options: FitOptions) -> list[RobustSVC]
         raise ValueError(f"--{idle[0].replace('_', '-')} has no effect without a --kernel")
     names = ("C", "kernel", "multi_class", *KERNEL_OPTIONS, *formulation.knobs)
     # "auto" suits scaled features, where "scale" would follow their outliers.
-    fixed = {"gamma": "auto"} | {name: given[name] for name in names if name in given}
-    fixed["class_weight"] = "balanced" if options.balanced else None
+    fixed: dict[str, Any] = {
+        "gamma": "auto",
+        "class_weight": "balanced" if options.balanced else None,
+    }
+    fixed |= {name: given[name] for name in names if name in given}
     grids: dict[str, Any] = {
         knob: KNOB_GRIDS[knob] for knob in filter(None, [knob_of(formulation)])
     }
     if "epsilon" in grids:
-        grids["epsilon"] = sorted({min(x, formulation.max_epsilon) for x in grids["epsilon"]})
+        # At its limit a formulation guards against nothing, and would pass for a robust one.
+        most = formulation.max_epsilon
+        grids["epsilon"] = [x for x in grids["epsilon"] if x < most] or [most]
     grids = {name: grid for name, grid in (grids | {"C": C_GRID}).items() if name not in fixed}
     return [
         RobustSVC(formulation.name, **fixed, **dict(zip(grids, values, strict=True)))

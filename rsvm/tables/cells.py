@@ -106,11 +106,13 @@ def gather(records: Iterator[tuple[int, list[str]]]) -> Cells:
     while header and not header[-1].strip():
         header.pop()
     names, rows, remarks = column_names(header), [], []
+    blanks: list[int] = []  # that could have been meant as rows without values
     chunks: list[list[Any]] = []
     flat: list[str] = []
     for row, record in progress(records, "reading", unit=" rows"):
         if len(record) != len(names) or not (first := record[0].strip()) or first[0] == "#":
             if not any(map(str.strip, record)):
+                blanks += [row] * (len(record) == len(names) or len(names) == 1)
                 continue
             if _is_remark(record, len(names)):
                 remarks.append(row)
@@ -126,6 +128,7 @@ def gather(records: Iterator[tuple[int, list[str]]]) -> Cells:
     columns = dict(zip(names, map(pa.chunked_array, zip(*chunks, strict=True)), strict=True))
     notes = [f"header: row {top}; the rows above it are left out"] * (top > 1)
     notes += [left_out(remarks, "comments or notes")] if remarks else []
+    notes += [left_out(blanks, "every cell is empty")] if blanks else []
     return _without_summary(Cells(columns, np.array(rows, dtype=int), notes=notes))
 
 

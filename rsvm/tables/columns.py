@@ -8,7 +8,7 @@ from rsvm.tables.options import Strict, TableOptions
 from rsvm.tables.words import Names, folded, listed
 
 _ERROR = (
-    "(?:err|error|errs|std|sd|stdev|stddev|stderr|std_dev|std_err|sigma|sig|se|sem|unc|uncertainty)"  # noqa: E501
+    "(?:err|error|errs|std|sd|stdev|stddev|stderr|std_dev|std_err|sigma|sig|se|sem|unc|uncertainty)"
 )
 _LOW, _HIGH = "(?:lo|low|min|lower|lb)", "(?:hi|high|max|upper|ub)"
 # The first match wins, so that x_err_lo is one side of an error bar, and no bound on x_err.
@@ -18,6 +18,7 @@ _ROLES = [
         ("above", f"(.+?)_{_ERROR}(?:_)?(?:1|plus|pos|up|{_HIGH})"),
         ("below", f"(.+?)_{_ERROR}(?:_)?(?:2|minus|neg|down|{_LOW})"),
         ("error", f"(.+?)_{_ERROR}"),
+        ("error", "(.+?)(?:err|error|std|sd)"),
         ("error", f"(?:e|{_ERROR})_(.+)"),
         ("lower", f"(.+)_{_LOW}"),
         ("upper", f"(.+)_{_HIGH}"),
@@ -77,22 +78,54 @@ def recognise(columns: list[str], options: TableOptions) -> list[Feature]:
 
 
 def looks_like_uncertainty(column: str) -> bool:
-    return any(pattern.fullmatch(column) for _, pattern in _ROLES)
+    return any(pattern.fullmatch(_split_unit(column)[0]) for _, pattern in _ROLES)
+
+
+def _split_unit(column: str) -> tuple[str, str]:
+    """The name and its unit. The bracket in `mass (SD)` holds no unit."""
+    if not (match := re.fullmatch(r"(.+?)[ _]*[(\[]([^()\[\]]+)[)\]]", column)):
+        return column, ""
+    if re.fullmatch(f"{_ERROR}|lower|upper|min|max", match[2], re.IGNORECASE):
+        return f"{match[1]}_{match[2]}", ""
+    return match[1], match[2]
 
 
 def _claims(columns: Iterable[str], names: Names) -> dict[str, dict[str, list[str]]]:
     """By feature and role, the columns whose names claim that role."""
     claims: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     spelling: dict[str, str] = {}
+    with_unit = defaultdict(list)
+    for column in names:
+        with_unit[folded(_split_unit(column)[0])].append(column)
     for column in columns:
+        bare, unit = _split_unit(column)
         for role, pattern in _ROLES:
-            if match := pattern.fullmatch(column):
-                stem = match[1]
-                value = names.get(stem) or names.get(f"{stem}_mean") or names.get(f"mean_{stem}")
+            if match := pattern.fullmatch(bare):
+                value = _value_column(match[1], column, names, with_unit)
                 if value is not None or role in ("lower", "upper"):
+                    stem = f"{match[1]} ({unit})" if unit else match[1]
                     claims[value or spelling.setdefault(folded(stem), stem)][role].append(column)
                     break
     return claims
+
+
+def _value_column(
+    stem: str, column: str, names: Names, with_unit: dict[str, list[str]]
+) -> str | None:
+    """The column whose uncertainty `column` is. An error in % is no error in the value's unit."""
+    unit = _split_unit(column)[1]
+    for name in (stem, f"{stem}_mean", f"mean_{stem}"):
+        if not unit and (value := names.get(name)):
+            return value
+        if found := with_unit.get(folded(name)):
+            same = [other for other in found if unit in ("", _split_unit(other)[1])]
+            if len(same) != 1:
+                raise ValueError(
+                    f"{column!r} and {listed(found)} may differ in their units: "
+                    "if they do not, pair them with --error or --bounds"
+                )
+            return same[0]
+    return None
 
 
 def _error_columns(name: str, found: dict[str, list[str]]) -> tuple[str, ...]:

@@ -1,8 +1,6 @@
 """Cross-validate every formulation, and two yardsticks, on the same folds of the user's table."""
 
-import hashlib
 import pickle
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -46,6 +44,7 @@ class Outcome:
 class Comparison:
     """`methods` apply to the table, each with its options. `skipped` says why the others do not."""
 
+    settings: CompareSettings
     folds: Folds
     methods: dict[str, FitOptions]
     skipped: dict[str, str]
@@ -90,7 +89,7 @@ def plan(settings: CompareSettings) -> Comparison:
         methods[ERRORS_ALONE] = settings.fit
     else:
         skipped[ERRORS_ALONE] = "the table states no uncertainty"
-    return Comparison(folds, methods, skipped)
+    return Comparison(settings, folds, methods, skipped)
 
 
 def _scaled(folds: Folds, options: FitOptions) -> UncertainData:
@@ -108,7 +107,7 @@ def _formulation(folds: Folds, formulation: Formulation, options: FitOptions) ->
     if knob := grid.knob_of(formulation):
         for value in dict.fromkeys(getattr(estimator, knob) for estimator in estimators):
             among = [c for c in everything if getattr(estimators[c], knob) == value]
-            works = any(trials.sound[c].diagonal().all() for c in among)
+            works = any(map(trials.works, among))
             by_knob[f"{knob} = {value:g}"] = trials.nested(among) if works else None
     data = _scaled(folds, options)
     model = first_sound([estimators[c] for c in trials.ranked(everything)], data, table.y)
@@ -151,18 +150,6 @@ def _error_bars(rows: Measurements) -> Array:
         sizes.append(pd.DataFrame(rows.values).groupby(rows.subjects).std())
     # Single precision hides the rounding in upper - lower, which would give the values away.
     return np.nan_to_num(np.hstack(sizes).astype(np.float32), nan=-1)
-
-
-def folder(settings: CompareSettings) -> str:
-    """Named after the table, in characters that are safe in a path and in a Snakemake pattern."""
-    name = settings.name or Path(settings.file).name.lstrip(".").split(".")[0]
-    return f"results/compare_{re.sub(r'[^A-Za-z0-9_-]+', '_', name)[:80]}"
-
-
-def digest(path: str) -> str:
-    """Tells Snakemake of a changed table, whatever its date, and keeps its name out of patterns."""
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def store(result: Comparison | Outcome, path: str) -> None:

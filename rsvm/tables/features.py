@@ -16,7 +16,7 @@ from rsvm.tables.options import TableOptions
 from rsvm.tables.words import Names, listed
 
 ID_NAME = re.compile(
-    rf"(?i:(.*[\W_])?(id|rowid|uuid)|id[\W_].*|index|idx|row|no\.?|nr\.?|#|{UNNAMED}\d+"
+    rf"(?i:(.*[\W_])?(id|rowid|uuid)|id[\W_].*|index|idx|row|no\.|nr\.?|#|{UNNAMED}\d+"
     r"|unnamed: \d+|__index_level_\d+__)|.*[a-z](ID|Id)"
 )
 
@@ -29,6 +29,8 @@ def choose_features(
         if cells.names.get(name) in roles:
             raise ValueError(f"{name!r} is the label, the id or a grouping, so it is no feature")
     found = recognise([name for name in cells.columns if name not in roles], options)
+    count = len(options.features) or sum(f.is_uncertain for f in found) or len(found)
+    limits.within(count, limits.MAX_FEATURES, "features", "choose some with --features")
     if options.features:
         chosen = _named(cells, found, options.features)
         used = {column for feature in chosen for column in feature.columns}
@@ -42,7 +44,6 @@ def choose_features(
     notes = [f"left out {listed(names, 30)}: {reason}" for reason, names in by_reason.items()]
     if not chosen:
         raise ValueError("; ".join(["no column can be a feature", *notes]))
-    limits.within(len(chosen), limits.MAX_FEATURES, "features", "choose some with --features")
     stray = [f.name for f in chosen if not f.is_uncertain and looks_like_uncertainty(f.name)]
     if stray and not options.features:
         notes.append(f"taken as features, for want of a matching column: {listed(stray)}")

@@ -24,6 +24,7 @@ from rsvm.tables.numbers import THOUSANDS_OR_DECIMALS
 from rsvm.tables.options import FileOptions
 from rsvm.tables.words import listed
 
+HEAD_CHARACTERS = 500_000
 DELIMITERS = ",;\t| "
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
@@ -111,8 +112,8 @@ def _delimited(raw: bytes, wanted: Collection[str], encoding: str | None) -> Cel
             "if it is text, name its --encoding"
         )
     lines = io.TextIOWrapper(io.BytesIO(raw), match.encoding)
-    head = [line.lstrip("\ufeff") for line in islice(lines, HEAD_ROWS)]
-    start, delimiter = _find_header(head, wanted)
+    head = [line.lstrip("\ufeff") for line in lines.readlines(HEAD_CHARACTERS)]
+    start, delimiter = _find_header(head[:HEAD_ROWS], wanted)
     cells = gather(_records(chain(head[start:], lines), start, delimiter))
     cells.delimiter = delimiter
     if match.encoding not in ("ascii", "utf_8"):

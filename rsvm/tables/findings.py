@@ -9,6 +9,7 @@ from rsvm.formulations import FORMULATIONS
 from rsvm.tables.candidates import PLAIN
 from rsvm.tables.comparison import BOOSTING, ERRORS_ALONE, Comparison, Outcome
 from rsvm.tables.folds import Folds
+from rsvm.tables.guarantee import gap_hint
 
 Outcomes = dict[str, Outcome]
 
@@ -84,9 +85,8 @@ def _robustness(folds: Folds, outcomes: Outcomes) -> str:
     plain = outcomes[PLAIN.name].right
     robust = [o for name, o in outcomes.items() if name in FORMULATIONS and name != PLAIN.name]
     if not (working := [outcome for outcome in robust if not outcome.collapsed]):
-        return (
-            f"Robustness does not help: {'all collapse' if robust else 'no formulation applies'}."
-        )
+        why = "every formulation that applies collapses" if robust else "no formulation applies"
+        return f"Robustness does not help on this table: {why}{gap_hint(folds.table)}."
     best = max(working, key=lambda outcome: np.round(folds.mean(outcome.right)[0], 12))
     # The best of several is picked after the fact, so its interval must allow for all of them.
     gain, low, high = interval(folds, best.right - plain, tests=len(robust))

@@ -7,7 +7,7 @@ from rsvm.data import UncertainData
 from rsvm.estimators.svc import RobustSVC
 from rsvm.tables import candidates as grid
 from rsvm.tables.folds import Folds, TooFewError
-from rsvm.tables.guarantee import collapse_advice, guarantee
+from rsvm.tables.guarantee import collapse_advice, gap_hint, guarantee
 from rsvm.tables.model import TableModel
 from rsvm.tables.options import FitOptions
 from rsvm.tables.preparation import Preparation
@@ -40,7 +40,8 @@ class Search:
         try:
             self.folds = Folds.of(table, options)
         except TooFewError:
-            if len(self.allowed) > 1:
+            # Beside two other classes, a tiny one is more likely a typing error.
+            if len(self.allowed) > 1 or len(set(table.y)) > 2:
                 raise
 
     def run(self) -> TableModel:
@@ -51,7 +52,7 @@ class Search:
             order = trials.ranked(order)
         model = first_sound([self.estimators[c] for c in order], self.data, self.table.y)
         if model.collapsed_:
-            raise ValueError(collapse_advice(model, self.data, self.table.y))
+            raise ValueError(collapse_advice(model, self.data, self.table.y) + gap_hint(self.table))
         lines = [f"Model: {model.formulation_}, {grid.settings(model)}, {model.kernel} kernel."]
         scores: dict[str, float] = {}
         if trials is None:
@@ -83,10 +84,12 @@ class Search:
         ]
         if self.formulation is not grid.PLAIN and model.formulation_ == grid.PLAIN.name:
             name = self.formulation.name
-            lines.append(
-                f"The plain SVM wins, and is the model: {name} scores {scores['formulation']:.3f}. "
-                f"For a guarantee, give --formulation {name}."
-            )
+            loss = f"scores {scores['formulation']:.3f}. For a guarantee, give --formulation {name}"
+            if not any(map(trials.works, self.own)):
+                loss = "collapses or fails at every setting tried" + gap_hint(self.table)
+            lines.append(f"The plain SVM wins, and is the model: {name} {loss}.")
+        if round(scores["accuracy"] - scores["constant"], 9) <= 0:
+            lines.append("This model does no better than always guessing one class.")
         if trials.failures:
             lines.append(f"{trials.failures} fits in the folds found no solution, and scored 0.")
         return lines

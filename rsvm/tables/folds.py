@@ -52,7 +52,7 @@ class Folds:
     def mean(self, values: Array) -> tuple[float, float]:
         """The weighted mean, and its standard error if groups are drawn independently."""
         mean, groups = float(self.weight @ values), self.table.groups
-        parts = self.weight * (values - mean)
+        parts: Array = self.weight * (values - mean)
         if groups is not None:
             parts = np.bincount(np.unique(groups, return_inverse=True)[1], parts)
         return mean, float(np.sqrt(parts @ parts * len(parts) / (len(parts) - 1)))
@@ -97,8 +97,8 @@ def _spread(y: Array, parts: Array, table: Table) -> int:
     if count < LEAST_FOLDS:
         unit = "rows" if table.layout.replicates is None else "subjects"
         raise TooFewError(
-            f"the class {label!r} of {table.layout.label!r} is too small to cross-validate: it needs "
-            f"{LEAST_FOLDS} {unit if table.groups is None else 'groups'} in different folds, and "
-            f"has {count}; leave it out with --classes"
+            f"the class {label!r} of {table.layout.label!r} is too small to cross-validate: "
+            f"it needs {LEAST_FOLDS} {unit if table.groups is None else 'groups'} in different "
+            f"folds, and has {count}; leave it out with --classes"
         )
     return count

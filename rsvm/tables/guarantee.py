@@ -10,8 +10,9 @@ from rsvm.data import UncertainData
 from rsvm.estimators.svc import RobustSVC
 from rsvm.estimators.threshold import collapse_threshold
 from rsvm.formulations import FORMULATIONS
-from rsvm.tables.candidates import knob_of, makes_promise, settings
+from rsvm.tables.candidates import knob_of, makes_promise
 from rsvm.tables.measurements import Measurements
+from rsvm.tables.table import Table
 
 
 def uncovered(model: RobustSVC) -> float:
@@ -31,7 +32,7 @@ def guarantee(model: RobustSVC, data: UncertainData, rows: Measurements) -> list
         lines.append(f"With the kernel, this holds for {model.noise} noise only.")
     if len(model.classes_) > 2 and model.bound_:
         lines.append(
-            f"That is for each pair of sides; over all classes the risk is at most {model.bound_:g}."
+            f"That is for each machine; over all of them the risk is at most {model.bound_:g}."
         )
     if rows.subjects is not None:
         lines.append("The noise is that of a subject's next measurement, as estimated here.")
@@ -47,12 +48,19 @@ def guarantee(model: RobustSVC, data: UncertainData, rows: Measurements) -> list
     ]
 
 
+def gap_hint(table: Table) -> str:
+    """A heavy-tailed feature gives its empty values a variance that can sink any guarantee."""
+    return " (empty values may be the cause: see --drop-incomplete)" * table.layout.has_gaps
+
+
 def collapse_advice(model: RobustSVC, data: UncertainData, y: Array) -> str:
     """For a collapsed model: the nearest value of its knob that works."""
     formulation = FORMULATIONS[model.formulation_]
-    said = f"{formulation.name} collapses at {settings(model)} (w = 0), so no model was saved"
+    knob = knob_of(formulation)
+    where = "" if knob is None else f" at {knob} = {getattr(model, knob):g}"
+    said = f"{formulation.name} collapses to w = 0{where}, so no model was saved"
     otherwise = f"{said}: try other --features, a --kernel, a larger -C or --balanced"
-    if (knob := knob_of(formulation)) is None:
+    if knob is None:
         return otherwise
     try:
         edge = collapse_threshold(data, y, rtol=0.005, **model.get_params())

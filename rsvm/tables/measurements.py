@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ class Measurements:
         return len(self.values)
 
     def __getitem__(self, rows: Any) -> Measurements:
-        return Measurements(**{k: None if v is None else v[rows] for k, v in vars(self).items()})
+        return replace(self, **{k: v[rows] for k, v in vars(self).items() if v is not None})
 
     def points(self) -> tuple[Array, Array]:
         """Each point's first row, and each row's point. A subject's replicates make one point."""

@@ -105,7 +105,7 @@ class TableModel:
 
     def _results(self, rows: Measurements, absent: list[str]) -> dict[str, Array]:
         missing, m = np.isnan(rows.values), len(rows)
-        usable = ~missing.all(axis=1)
+        usable = np.asarray(~missing.all(axis=1))
         prediction, note = np.full(m, "", object), np.full(m, "", object)
         score, flip = np.full(m, np.nan), np.full(m, np.nan)
         note[rows.unknown_uncertainty.any(axis=1)] = "flip_bound assumes an empty error or bound"
@@ -133,4 +133,4 @@ class TableModel:
         if absent:
             return np.ones(len(missing), bool), f"the table lacks {listed(absent, 2)}"
         stated = self.layout.has_moments or self.layout.has_box
-        return ~missing.any(axis=1) & (not stated), "no uncertainty is stated"
+        return (missing.sum(axis=1) == 0) & (not stated), "no uncertainty is stated"

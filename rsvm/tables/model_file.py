@@ -21,7 +21,8 @@ from rsvm.tables.options import Strict
 from rsvm.tables.preparation import Layout, Preparation
 
 FORMAT, VERSION = "rsvm model", 1
-Vector, Matrix = list[FiniteFloat], list[list[FiniteFloat]]
+Vector = list[FiniteFloat]
+Matrix = list[Vector]
 
 
 class SavedPreparation(Strict):

@@ -12,7 +12,8 @@ from rsvm.arrays import Array
 from rsvm.tables.cells import Cells
 from rsvm.tables.options import FileOptions
 
-MISSING = ("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "-", "--", "–", "—", "?", ".")  # noqa: RUF001 # fmt: skip
+MISSING: tuple[str, ...] = ("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none")
+MISSING += ("?", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}")
 SENTINELS = (-99, -999, -9999, -99999)
 LARGEST = 1e100  # leaves room for sums of squares
 

@@ -77,7 +77,7 @@ class Preparation:
         for j, feature in enumerate(layout.features):
             # With nothing to go by, all of a feature's spread could be error.
             if feature.errors and rows.errors is not None:
-                error[j] = _high(rows.errors[:, j], ERROR_PERCENTILE, np.nanstd(X[:, j]))
+                error[j] = _high(rows.errors[:, j], ERROR_PERCENTILE, float(np.nanstd(X[:, j])))
             if feature.bounds:
                 widths = np.fmax(X[:, j] - low[:, j], high[:, j] - X[:, j])
                 reach[j] = _high(widths, 100, most[j] - least[j])

@@ -11,7 +11,6 @@ from rsvm.study.files import atomic
 from rsvm.study.page import Section, provenance, write_page
 from rsvm.tables import findings
 from rsvm.tables.comparison import Comparison, Outcome
-from rsvm.tables.options import CompareSettings
 
 METHOD = (
     "Every method is scored on the same {folds}. Scaling, filled-in cells and settings are all "
@@ -22,9 +21,8 @@ METHOD = (
 )
 
 
-def write_report(
-    folder: Path, settings: CompareSettings, comparison: Comparison, results: list[Outcome]
-) -> None:
+def write_report(folder: Path, comparison: Comparison, results: list[Outcome]) -> None:
+    settings = comparison.settings
     folds, outcomes = comparison.folds, {outcome.method: outcome for outcome in results}
     summary, knobs = findings.summary(comparison, outcomes), findings.by_knob(folds, outcomes)
     for name, table in (("comparison", summary), ("knobs", knobs)):

@@ -20,6 +20,7 @@ from rsvm.tables.labels import labelled
 from rsvm.tables.measurements import Measurements, measure
 from rsvm.tables.options import TableOptions
 from rsvm.tables.preparation import Layout, Preparation
+from rsvm.tables.words import listed
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def read_table(path: str | Path, *, label: str, **options: Any) -> Table:
     """Read a CSV, TSV, Excel or Parquet file as `rsvm fit` does.
 
     The options are the command's: `features`, `classes`, `replicates`, `split_by`, `id`, `sigmas`,
-    `sheet`, `encoding`, `decimal` and `missing`, with `errors={"x": "dx"}` or
+    `drop_incomplete`, `sheet`, `encoding`, `decimal` and `missing`, with `errors={"x": "dx"}` or
     `{"x": ("plus", "minus")}` and `bounds={"x": ("from", "to")}`. See docs/own-data.md.
     """
     settings = TableOptions(label=label, **options)
@@ -87,7 +88,8 @@ def read_table(path: str | Path, *, label: str, **options: Any) -> Table:
     roles = set(filter(None, (label, subject, group, id_)))
     features, notes = choose_features(cells, settings, roles, subjects)
     rows = measure(cells, features, settings, subjects)
-    blank = np.isnan(rows.values).all(axis=1)
+    gaps = np.isnan(rows.values)
+    blank = gaps.sum(axis=1) >= (1 if settings.drop_incomplete else len(features))
     layout = Layout(
         features=tuple(features),
         label=label,
@@ -95,7 +97,7 @@ def read_table(path: str | Path, *, label: str, **options: Any) -> Table:
         replicates=subject,
         sigmas=settings.sigmas,
         missing=settings.missing,
-        has_gaps=bool(np.isnan(rows.values).any(axis=1)[~blank].any()),
+        has_gaps=bool(gaps[~blank].any()),
     )
     if layout.sigmas is not None and not layout.has_moments:
         raise ValueError("--sigmas needs error bars or replicates, and the features have neither")
@@ -103,9 +105,11 @@ def read_table(path: str | Path, *, label: str, **options: Any) -> Table:
     table = Table(layout, rows, labels, groups, ids)
     if blank.any():
         table = table.subset(~blank)
-        notes.append(left_out(cells.rows[blank], "no feature has a value"))
+        reason = "a value is empty" if settings.drop_incomplete else "no feature has a value"
+        shares = (f"{blank[labels == k].mean():.1%} of {k}" for k in np.unique(labels))
+        notes.append(left_out(cells.rows[blank], f"{reason}; that is {listed(shares)}"))
     if len(np.unique(table.y)) < 2:
-        raise ValueError("fewer than two classes have rows with a value in any feature")
+        raise ValueError("fewer than two classes have rows with values")
     if group is None and subject is None:
         notes += _repeated_ids(cells, id_)
     said = [*account.describe(layout, table.rows), account.classes(label, table.y)]

@@ -5,7 +5,7 @@ folds cost 15 fits a candidate in place of 25.
 """
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -54,13 +54,20 @@ class Trials:
     def _outer(self, candidates: Array | int) -> Array:
         return self.right[candidates, self.folds.fold, np.arange(len(self.folds.fold))]
 
-    def ranked(self, among: Iterable[int]) -> list[int]:
-        """Best first, by all the folds. Ties go to the earlier candidate."""
+    def works(self, c: int) -> bool:
+        return bool(self.sound[c].diagonal().all())
+
+    def ranked(self, among: Sequence[int]) -> list[int]:
+        """The candidates worth fitting to all the data, best first. Ties go to the earlier.
+
+        Of those that collapsed in a fold, only the best and the last, the weakest, remain.
+        """
 
         def merit(c: int) -> tuple[bool, float]:
-            return bool(self.sound[c].diagonal().all()), self._rounded(self._outer(c))
+            return self.works(c), self._rounded(self._outer(c))
 
-        return sorted(among, key=merit, reverse=True)
+        best, *rest = sorted(among, key=merit, reverse=True)
+        return list(dict.fromkeys([best, *(c for c in rest if self.works(c)), among[-1]]))
 
     def nested(self, among: Sequence[int]) -> Array:
         """Where each point is right, under the candidate that the other folds choose."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 
@@ -33,6 +33,9 @@ class Names:
         for name in names:
             self.alike.setdefault(folded(name), []).append(name)
 
+    def __iter__(self) -> Iterator[str]:
+        return (name for alike in self.alike.values() for name in alike)
+
     def get(self, name: str) -> str | None:
         alike = self.alike.get(folded(name), [])
         if tidy(name) in alike:
@@ -45,6 +48,5 @@ class Names:
         if (found := self.get(name)) is not None:
             return found
         close = [self.alike[key][0] for key in get_close_matches(folded(name), self.alike, 1)]
-        names = listed(name for alike in self.alike.values() for name in alike)
-        hint = f"did you mean {close[0]!r}?" if close else f"the columns are {names}"
+        hint = f"did you mean {close[0]!r}?" if close else f"the columns are {listed(self)}"
         raise ValueError(f"there is no column {name!r}: {hint}")
