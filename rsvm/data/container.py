@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rsvm.arrays import EPS, Array
+from rsvm.arrays import EPS, Array, blocks
 from rsvm.data import checks, replicates
 
 POSITIONS = ("X", "lower", "upper", "mean_lower", "mean_upper")
@@ -153,7 +153,11 @@ class UncertainData:
     def is_correlated(self) -> bool:
         if self.cov is None:
             return False
-        return bool(np.count_nonzero(self.cov) > np.count_nonzero(self.cov.diagonal(0, -2, -1)))
+        stack = self.cov.reshape(-1, *self.cov.shape[-2:])
+        parts = (stack[block] for block in blocks(len(stack), stack[0].size, 1 << 14))
+        return any(
+            np.count_nonzero(part) > np.count_nonzero(part.diagonal(0, 1, 2)) for part in parts
+        )
 
     def box(self, user: str) -> tuple[Array, Array]:
         """The hard bounds as perturbations, for a `user` that cannot do without them."""

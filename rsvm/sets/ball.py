@@ -6,8 +6,7 @@ import numpy as np
 
 from rsvm.arrays import Array, divide
 from rsvm.sets.base import Conic, UncertaintySet, norm, within
-from rsvm.sets.box import Box
-from rsvm.sets.derivatives import Derivatives, Expansion, Hessian, linear
+from rsvm.sets.derivatives import Derivatives, Expansion, Hessian, NormMultiple
 from rsvm.sets.lifts import Lift, Peak, Split
 
 
@@ -36,14 +35,11 @@ class Ball(UncertaintySet):
         return t, [cp.PowCone3D(*flat, 1 / self.q), cp.sum(share, axis=1) == t]
 
     def derivatives(self, sign: Array) -> Derivatives:
-        r, q, shape = self.radius, self.q, (len(sign), self.n)
+        r, q = self.radius, self.q
         if self.p == 2:
             return Derivatives(Lift(self.n, extra=1), _euclidean, r**2)
-        if self.p == np.inf:
-            return Box(*self.bounding_box(shape)).derivatives(sign)
-        if self.p == 1:
-            slopes = np.outer(Peak(self.n).linear_norm(), r)
-            return Derivatives(Peak(self.n), linear, slopes)
+        if self.p in (1, np.inf):
+            return NormMultiple(Peak(self.n) if self.p == 1 else Split(self.n), r)
 
         def expand(v: Array, r: Array) -> Expansion:
             length = norm(v, q)

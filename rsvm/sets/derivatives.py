@@ -34,6 +34,10 @@ class Expansion:
     hessian: Callable[[Array], Hessian] | None = None
 
 
+def constant(v: Array, value: Array) -> Expansion:
+    return Expansion(value)
+
+
 def linear(v: Array, slopes: Array) -> Expansion:
     return Expansion(v @ slopes, slopes)
 
@@ -46,6 +50,7 @@ class Derivatives:
     """
 
     has_variables = False
+    radius: Array | None = None  # see `NormMultiple`
 
     def __init__(self, lift: Lift, function: Callable[..., Expansion], *parameters: Array) -> None:
         """`function(v, *parameters)` expands; each parameter's last axis runs over the points."""
@@ -79,7 +84,22 @@ class Derivatives:
         """Move any other state along the last direction."""
 
     def subgradient(self, at: Expansion, alpha: Array, pull: Array, multipliers: Array) -> Array:
-        """sign_i d_i for a worst perturbation d_i in U_i: the dual certificate."""
+        """sign_i d_i for a worst d_i in U_i, given the pull A alpha of the rows' linear part."""
         if at.gradient is None:
             return np.broadcast_to(0.0, (self.lift.n, len(alpha)))
-        return self.lift.subgradient(at.gradient, alpha, pull, multipliers)
+        return self.lift.subgradient(at.gradient, alpha, pull[: self.lift.n], multipliers)
+
+
+class NormMultiple(Derivatives):
+    """h_i = radius_i times the lift's linear norm, which the solver adds to the rows' linear part."""
+
+    def __init__(self, lift: Lift, radius: Array) -> None:
+        super().__init__(lift, constant, np.zeros(len(radius)))
+        self.radius = radius
+
+    def subgradient(self, at: Expansion, alpha: Array, pull: Array, multipliers: Array) -> Array:
+        """All points move the same way, so one point with the total radius stands for them."""
+        assert self.radius is not None
+        norm, total = self.lift.linear_norm(), np.atleast_1d(alpha @ self.radius)
+        own = (pull - total * norm)[: self.lift.n]
+        return self.lift.subgradient(norm[:, None], total, own, multipliers) * self.radius

@@ -86,11 +86,11 @@ class CorrelatedEllipsoid(UncertaintySet):
             w, delta, m = lift.w(v), v[-1], points.shape[-1]
             cov = self.cov if shared else points.T.reshape(m, n, n)
             image = (cov.reshape(-1, n) @ w).reshape(-1, n)
-            variance = _variance(cov, np.broadcast_to(w, image.shape), image)
-            length = np.broadcast_to(np.sqrt(square * variance + delta**2), m)
+            variance = _variance(cov, w, image)
+            length = np.sqrt(square * variance + np.full(m, delta**2))
             gradient = np.empty((lift.size, m))
-            gradient[:-1], gradient[-1] = lift.spread(square * image.T), delta
-            gradient /= length
+            np.multiply(lift.spread(image.T), square / length, out=gradient[:-1])
+            gradient[-1] = delta / length
 
             def hessian(alpha: Array) -> Hessian:
                 weights = alpha / length
@@ -116,11 +116,14 @@ def _variance(cov: Array, G: Array, image: Array) -> Array:
     Near a null direction both are mostly rounding, which the square root would magnify. There they
     are taken through a factor of cov_i instead, and `image` is corrected in place.
     """
-    variance = row_dot(G, image)
-    uncorrelated = np.einsum("...j,...j,...j->...", G, G, cov.diagonal(0, -2, -1))
+    diagonal = cov.diagonal(0, -2, -1)
+    if G.ndim == 1:
+        variance, uncorrelated = image @ G, diagonal @ G**2
+    else:
+        variance, uncorrelated = row_dot(G, image), (diagonal * G**2).sum(axis=1)
     if (null := variance < 1e-8 * uncorrelated).any():
         factor = square_root(cov if cov.ndim == 2 else cov[null])
-        loading = G[null, None, :] @ factor
+        loading = np.broadcast_to(G, image.shape)[null, None, :] @ factor
         variance[null] = (loading**2).sum(axis=(1, 2))
         image[null] = (loading @ factor.swapaxes(-1, -2))[:, 0]
     return variance

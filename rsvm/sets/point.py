@@ -6,7 +6,7 @@ import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.sets.base import Conic, UncertaintySet
-from rsvm.sets.derivatives import Derivatives, Expansion
+from rsvm.sets.derivatives import Derivatives, constant
 from rsvm.sets.lifts import Lift
 
 
@@ -21,7 +21,7 @@ class Point(UncertaintySet):
         return np.zeros(G.shape[0]), []
 
     def derivatives(self, sign: Array) -> Derivatives:
-        return Derivatives(Lift(self.n), lambda v, zero: Expansion(zero), np.zeros(len(sign)))
+        return Derivatives(Lift(self.n), constant, np.zeros(len(sign)))
 
     def clip(self, d: Array) -> Array:
         return np.zeros_like(d)

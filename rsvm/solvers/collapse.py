@@ -20,7 +20,7 @@ def balance(problem: Problem, iterate: Iterate, tol: float) -> tuple[Array, Arra
     if alpha is None:
         return None
     lift, derivatives = iterate.lift, iterate.derivatives
-    pull = iterate.A[:-1] @ alpha
+    pull = (iterate.A @ alpha)[:-1]
     allowed = np.minimum(
         0.1 * tol * alpha.sum() * problem.scale,
         np.sqrt(0.1 * tol * problem.flat_objective / lift.n),
@@ -42,7 +42,7 @@ def balance(problem: Problem, iterate: Iterate, tol: float) -> tuple[Array, Arra
     intercept = np.eye(len(v) + 1, 1, -len(v))  # one row that pins b, which plays no part
     for _ in range(12):
         multipliers = 1 / lift.faces(v)
-        subgradient = derivatives.subgradient(at, alpha, pull[: lift.n], multipliers)
+        subgradient = derivatives.subgradient(at, alpha, pull, multipliers)
         if (np.abs(pull[: lift.n] + subgradient @ alpha) <= allowed).all():
             return alpha, (subgradient * -problem.y).T
         assert at.gradient is not None and at.hessian is not None

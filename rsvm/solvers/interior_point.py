@@ -11,7 +11,7 @@ from rsvm.arrays import Array
 from rsvm.sets.derivatives import Derivatives, Hessian
 from rsvm.solvers.newton import Solve, factorise
 from rsvm.solvers.problem import Problem
-
+from rsvm.solvers.rows import Factored, linear_part
 
 
 class Iterate:
@@ -21,13 +21,8 @@ class Iterate:
         self.problem, self.derivatives = problem, derivatives
         self.lift = lift = derivatives.lift
         self.points, self.flat_rows = np.arange(len(problem.y)), problem.flat_rows
-        # The rows' linear part, one column per point; G adds the gradients of the h_i.
-        self.A = self.G = np.zeros((lift.size + 1, len(problem.y)))
-        self.A[: lift.core] = lift.spread((problem.X - problem.centre).T)
-        self.A[-1] = 1
-        self.A *= -problem.y
-        if lift.smoothing:
-            self.A[-2] = 1  # a price, so that the smoothing vanishes as fast as the gap
+        # G adds the gradients of the h_i to the linear part A.
+        self.A = self.G = linear_part(problem, derivatives)
         self.quadratic, self.linear = np.zeros((2, lift.size + 1))
         if problem.regulariser.q is None:
             self.quadratic[: lift.core] = 1
@@ -41,6 +36,10 @@ class Iterate:
         return self.at.hessian is not None and not self.derivatives.has_variables
 
     @property
+    def size(self) -> int:
+        return len(self.x) * len(self.points) + len(self.dual)
+
+    @property
     def is_screened(self) -> bool:
         return len(self.points) < len(self.problem.y)
 
@@ -51,9 +50,9 @@ class Iterate:
 
     def _start(self) -> None:
         """w = 0, with balanced multipliers and slacks of the size of the rows."""
-        problem, lift, rows, m = self.problem, self.lift, self.problem.flat_rows, self.A.shape[1]
+        problem, lift, rows, m = self.problem, self.lift, self.flat_rows, len(self.points)
         # An outlier's margin will be huge, so it starts with as much more slack and less weight.
-        features = self.A[: lift.n]
+        features = (self.A.coordinates if isinstance(self.A, Factored) else self.A)[: lift.n]
         distance = np.einsum("ji,ji,j->i", features, features, 1 / (lift.n * problem.scale**2))
         leverage = np.sqrt(np.maximum(distance / 9, 1))
         alpha, positive = problem.cost / (2 * leverage), problem.y > 0
@@ -87,11 +86,8 @@ class Iterate:
         m, faces, i = len(kept), self.faces.stop - self.faces.start, np.flatnonzero(kept)
         own = np.tile(kept, (len(self.primal) - self.own.start) // m)
         pairs = np.flatnonzero(np.concatenate([kept, kept, np.ones(faces, bool), own]))
-        self.primal, self.dual, self.weight = (
-            self.primal[pairs],
-            self.dual[pairs],
-            self.weight[pairs],
-        )
+        self.primal, self.dual = self.primal[pairs], self.dual[pairs]
+        self.weight = self.weight[pairs]
         self.points, self.flat_rows = self.points[i], self.flat_rows[i]
         self.A = self.G = self.A.take(i, axis=1)
         self.derivatives = self.derivatives.take(i)
@@ -144,6 +140,7 @@ class Iterate:
         at, self.ratio = self.at, self.primal / self.dual
         stiffness = 1 / (self.ratio[self.s] + self.ratio[self.xi] + self.compliance)
         if at.gradient is not None and (at.hessian is not None or self.G is self.A):
+            assert isinstance(self.A, np.ndarray) and isinstance(self.G, np.ndarray)
             if self.G is self.A:
                 self.G = self.A.copy()
             np.add(self.A[:-1], at.gradient, out=self.G[:-1])
@@ -168,13 +165,13 @@ class Iterate:
         ddual = np.concatenate([dalpha, -dalpha, dlambda, dmultipliers])
         dprimal = aim - self.primal - ratio * ddual
         dprimal[faces], dprimal[self.own] = dfaces, down
-        steepest = min((dprimal / self.primal).min(), (ddual / self.dual).min())
-        return dx, dprimal, ddual, -1 / min(float(steepest), -1e-9)
+        rates = np.minimum(dprimal / self.primal, ddual / self.dual)
+        return dx, dprimal, ddual, -1 / min(float(rates[rates.argmin()]), -1e-9)
 
     def proposal(self, whole: Derivatives) -> tuple[Array, float, Array, Array]:
         """w, the intercept's shift, and alpha and a worst perturbation for all of the rows."""
         problem, v, multipliers = self.problem, self.x[:-1], self.dual[self.faces]
-        alpha, pull = np.zeros(len(problem.y)), self.A[: self.lift.n] @ self.dual[self.s]
+        alpha, pull = np.zeros(len(problem.y)), (self.A @ self.dual[self.s])[:-1]
         alpha[self.points] = self.dual[self.s]
         if whole.has_variables:
             d = np.zeros(problem.X.shape)

@@ -45,7 +45,7 @@ def _follow_path(
         if stalled or gap <= wanted:
             proposal = iterate.proposal(derivatives)
         elif objective < 0.9 * flat:
-            if screen and gap < objective and iterate.A.size + len(iterate.dual) > WORTH_SCREENING:
+            if screen and gap < objective and iterate.size > WORTH_SCREENING:
                 _drop_inactive(problem, iterate, rows, gap / before)
         elif gap < next_collapse_test and not iterate.is_screened:
             next_collapse_test = gap / 10

@@ -5,37 +5,29 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import lapack
 
-from rsvm.arrays import Array, blocks
+from rsvm.arrays import Array
 from rsvm.sets.derivatives import Hessian
+from rsvm.solvers.rows import Rows, gram
 
 # (force, excess) -> (dx, dalpha), where M dx + G dalpha = -force and dalpha = weights (G'dx + excess)
 Solve = Callable[[Array, Array], tuple[Array, Array]]
 
 
 def factorise(
-    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
+    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Rows, weights: Array
 ) -> Solve | None:
     """The last variable is b. `coupling` ties the variable before it to all earlier ones."""
     if hessian.diagonal is not None:
         diagonal[: len(hessian.diagonal)] += hessian.diagonal
     rank = len(weights) + (0 if hessian.weights is None else len(hessian.weights))
-    wide = hessian.dense is None and len(G) > max(1.5 * rank, 100) and diagonal[:-2].all()
-    return (_wide if wide else _tall)(diagonal, coupling, hessian, G, weights)
-
-
-def gram(columns: Array, weights: Array) -> Array:
-    """columns diag(weights) columns', in blocks that stay in the cache."""
-    root, total = np.sqrt(weights), None
-    for block in blocks(len(weights), min(len(columns), 64), 1 << 15):
-        scaled = columns[:, block] * root[block]
-        part = scaled @ scaled.T
-        total = part if total is None else total + part
-    assert total is not None
-    return total
+    wide = len(G) > max(1.5 * rank, 100) and hessian.dense is None and diagonal[:-2].all()
+    if wide and isinstance(G, np.ndarray):
+        return _wide(diagonal, coupling, hessian, G, weights)
+    return _tall(diagonal, coupling, hessian, G, weights)
 
 
 def _tall(
-    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
+    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Rows, weights: Array
 ) -> Solve | None:
     M = gram(G, weights)
     if hessian.dense is not None:

@@ -1,0 +1,30 @@
+"""Seeded inputs: two overlapping Gaussian classes, with a noise size for each point and feature."""
+
+import numpy as np
+
+
+def classes(m, n, seed, noise=0.1):
+    rng = np.random.default_rng([m, n, seed])
+    y, u = np.resize([1.0, -1.0], m), rng.normal(size=n)
+    X = rng.normal(size=(m, n)) + 1.5 * np.outer(y, u / np.linalg.norm(u))
+    return X, y, noise * rng.uniform(0.3, 1.7, (m, n)), rng
+
+
+def problem(name, m, n, seed, noise=0.1, correlated=False):
+    """X, y, and only the fields that this formulation reads."""
+    X, y, std, rng = classes(m, n, seed, noise)
+    s = np.sqrt(3) * std
+    if correlated:
+        F = std[:, :, None] * rng.normal(size=(m, n, n + 5)) / np.sqrt(n + 5)
+        return X, y, {"cov": F @ F.swapaxes(1, 2)}
+    if name == "polyhedral":
+        cuts, s = rng.normal(size=(4, n)), s / 2
+        D = np.vstack([np.eye(n), -np.eye(n), cuts])
+        return X, y, {"D": D, "d": X @ D.T + np.hstack([s, s, 0.4 * s @ abs(cuts).T])}
+    fields = {
+        "nominal": {},
+        "chebyshev": {"std": std},
+        "interval": {"lower": X - s / np.sqrt(n), "upper": X + s / np.sqrt(n)},
+        **{ball: {"radius": std.mean(axis=1)} for ball in ("ball", "ball_lp", "best_case")},
+    }
+    return X, y, fields.get(name, {"std": std, "lower": X - s, "upper": X + s})

@@ -1,0 +1,221 @@
+"""Time rsvm beside its peers, on one thread: python benchmarks/run.py [SECTION ...] [--seed N]."""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+
+import argparse
+import subprocess
+import sys
+import warnings
+from functools import partial
+
+import numpy as np
+import peers
+from problems import classes, problem
+from sklearn.datasets import load_digits, make_moons
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC, SVR, LinearSVC
+from timing import best_of, fastest_cvxpy, peak_bytes
+
+from rsvm import RobustSVC, RobustSVR, UncertainData, exact_rates, violation_rates
+from rsvm.bernstein import nu
+
+
+def row(work, ours, peer="", theirs=None, target=""):
+    against = f"{1000 * theirs:,.1f} | {theirs / ours:,.1f}x" if theirs else " | "
+    print(f"| {work} | {1000 * ours:,.1f} | {peer} | {against} | {target} |", flush=True)
+
+
+def fit(name, X, y, fields, **params):
+    return RobustSVC(name, **params).fit(UncertainData(X, **fields), y)
+
+
+def against_cvxpy(name, m, n, seed, target="", correlated=False, **params):
+    arrays = problem(name, m, n, seed, correlated=correlated)
+    ours, model = best_of(partial(fit, name, *arrays, **params))
+    assert model.solver_ == "native" and not model.collapsed_
+    theirs, peer = fastest_cvxpy(partial(peers.program, name, *arrays, **params), model.objective_)
+    details = "".join(f", {k}={v:g}" for k, v in params.items()) + ", full cov" * correlated
+    row(f"`{name}`{details}, {m:,} x {n:,}", ours, peer, theirs, target)
+
+
+def cones(seed):
+    against_cvxpy("chebyshev", 5000, 30, seed, "100x")
+    against_cvxpy("bernstein", 5000, 30, seed, "100x")
+    against_cvxpy("bernstein_box", 1000, 20, seed, "100x")
+    against_cvxpy("chebyshev", 1000, 20, seed, "50x", correlated=True)
+    against_cvxpy("chebyshev_box", 1000, 20, seed)
+    against_cvxpy("chernoff", 1000, 20, seed)
+
+
+def linear(seed):
+    for name in ("nominal", "ball", "interval"):
+        against_cvxpy(name, 5000, 30, seed, "10x")
+    for p in (1, np.inf):
+        against_cvxpy("ball_lp", 5000, 30, seed, "10x", p=p)
+    against_cvxpy("ball", 5000, 30, seed, "10x", p=3)
+    against_cvxpy("polyhedral", 1000, 20, seed, "3x")
+    X, y, _ = problem("nominal", 5000, 30, seed)
+    ours, model = best_of(lambda: RobustSVC().fit(X, y))
+    for label, tol in (("default tolerance", 1e-4), ("tol=1e-6", 1e-6)):
+        liblinear = LinearSVC(loss="hinge", tol=tol, max_iter=10**7, random_state=0)
+        theirs, _ = best_of(partial(liblinear.fit, X, y))
+        loss = np.maximum(1 - y * liblinear.decision_function(X), 0).sum()
+        excess = ((liblinear.coef_**2).sum() / 2 + loss) / model.objective_ - 1
+        row("`nominal`, 5,000 x 30", ours, f"liblinear, {label} ({excess:.0e} above)", theirs, "3x")
+
+
+def shapes(seed):
+    names = ["nominal", "ball", "ball_lp", "interval", "chebyshev", "bernstein", "bernstein_box"]
+    for n, extra in ((2, ["polyhedral", "chernoff"]), (1000, [])):
+        for name in names + extra:
+            against_cvxpy(name, 200, n, seed, "2x", **({"p": np.inf} if name == "ball_lp" else {}))
+
+
+def scale(seed):
+    for name, m, n in (("chebyshev", 5000, 30), ("bernstein_box", 1000, 20)):
+        usual, _ = best_of(partial(fit, name, *problem(name, m, n, seed)))
+        ours, model = best_of(partial(fit, name, *problem(name, m, n, seed, noise=1.5)))
+        assert model.collapsed_
+        row(f"`{name}` collapsing, {m:,} x {n}", ours, "not collapsing", usual, "0.5x")
+    times = []
+    for m in (100_000, 1_000_000):
+        arrays = problem("chebyshev", m, 20, seed)
+        times.append(best_of(partial(fit, "chebyshev", *arrays), seconds=8, most=3)[0])
+        memory = 1 + peak_bytes(partial(fit, "chebyshev", *arrays)) / (2 * arrays[0].nbytes)
+        growth = f"{times[-1] / times[0]:.1f}x the time; " * (len(times) - 1)
+        target = "15x; 5x" * (len(times) - 1)
+        row(
+            f"`chebyshev`, {m:,} x 20: {growth}memory {memory:.1f}x the input",
+            times[-1],
+            target=target,
+        )
+
+
+def sampling(seed):
+    X, y, std, _ = classes(500, 10, seed, noise=0.2)
+    data = UncertainData(X, std=std).with_bounds(np.sqrt(3))
+    grid = [(C, e) for C in np.geomspace(0.01, 100, 10) for e in np.geomspace(0.05, 0.5, 20)]
+    models = [RobustSVC("chebyshev", C=C, epsilon=e).fit(data, y) for C, e in grid]
+
+    def redrawing(model, draw):
+        w, margin = model.coef_[0], y * model.decision_function(X)
+        for i in np.split(np.arange(500), 50):
+            moved = (
+                margin[i, None]
+                + (draw((10, 10_000, 10)) @ (y[i, None] * std[i] * w)[..., None])[..., 0]
+            )
+            for level in (1 - model.slack_[i, None], 1, 0):
+                (moved < level).mean(axis=1)
+
+    rng = np.random.default_rng(seed)
+    uniform = partial(rng.uniform, -np.sqrt(3), np.sqrt(3))
+    for noise, draw in (("gaussian", rng.standard_normal), ("uniform_box", uniform)):
+        rates = partial(violation_rates, models, data, y, noise=noise)
+        # The loop does the same work for every model, so a tenth of them is timed.
+        theirs = (
+            10 * best_of(lambda draw=draw: [redrawing(model, draw) for model in models[::10]])[0]
+        )
+        work = f"`violation_rates`, {noise}, 200 models x 500 x 10 x 10,000 draws"
+        row(work, best_of(rates)[0], "NumPy, redrawing", theirs, "50x")
+    for draws in (10_000, 1_000_000):
+        rates = partial(
+            violation_rates, models[::20], data[:50], y[:50], noise="gaussian", n_samples=draws
+        )
+        row(
+            f"10 models x 50 x 10 x {draws:,} draws: {peak_bytes(rates) / 1e6:.1f} MB",
+            best_of(rates)[0],
+        )
+    exact = partial(exact_rates, models[100], data, y, noise="uniform_box")
+    row("`exact_rates`, uniform_box, 1 model x 500 x 10", best_of(exact)[0])
+
+
+def beyond(seed):
+    for m in (1000, 20_000):
+        X, y = make_moons(m, noise=0.1, random_state=seed)
+        ours, _ = best_of(partial(RobustSVC(kernel="rbf").fit, X, y))
+        row(f"`nominal`, rbf, {m:,} moons", ours, "SVC", best_of(partial(SVC().fit, X, y))[0])
+        data = UncertainData(X, std=0.05 * X.std(axis=0))
+        model = RobustSVC("chebyshev", kernel="rbf", noise="gaussian")
+        ours, work = best_of(partial(model.fit, data, y))[0], f"`chebyshev`, rbf, {m:,} moons"
+        if m > 1000:
+            row(
+                f"{work}: {peak_bytes(partial(model.fit, data, y)) / 1e9:.1f} GB",
+                ours,
+                target="4 GB",
+            )
+            continue
+        image = model.features_.moment_image(data)
+        build = partial(peers.program, "chebyshev", image.X, 2.0 * y - 1, {"cov": image.cov})
+        row(work, ours, *fastest_cvxpy(build, model.objective_)[::-1], "20x")
+    for work, kernel, (X, y) in (
+        ("10 digits, 1,797 x 64", "linear", load_digits(return_X_y=True)),
+        ("4 classes, 10,000 x 20", "linear", _four_classes(seed)),
+        ("rbf, 20,000 x 10", "rbf", classes(20_000, 10, seed)[:2]),
+    ):
+        ours, _ = best_of(partial(RobustSVC(kernel=kernel).fit, X, y))
+        row(f"`nominal`, {work}", ours, "SVC", best_of(partial(SVC(kernel=kernel).fit, X, y))[0])
+    for m in (200, 5000):
+        X, _, std, rng = classes(m, 10, seed)
+        target, data = (
+            X @ rng.normal(size=10) / 3 + rng.normal(size=m) / 3,
+            UncertainData(X, std=std),
+        )
+        theirs, _ = best_of(partial(SVR(kernel="linear").fit, X, target))
+        row(
+            f"`RobustSVR`, {m:,} x 10",
+            best_of(partial(RobustSVR().fit, X, target))[0],
+            "SVR",
+            theirs,
+        )
+        ours, model = best_of(partial(RobustSVR().fit, data, target))
+        theirs, peer = fastest_cvxpy(partial(peers.regression, X, target, std), model.objective_)
+        row(f"`RobustSVR`, chebyshev, {m:,} x 10", ours, peer, theirs)
+
+
+def _four_classes(seed):
+    X, y, _, rng = classes(10_000, 20, seed)
+    other = rng.choice([-1, 1], len(y))
+    return X + np.outer(other, rng.normal(size=20) / 3), y + 2 * other
+
+
+def calls(seed):
+    for m, n in ((200, 2), (5000, 30)):
+        row(
+            f"`best_case`, {m:,} x {n}",
+            best_of(partial(fit, "best_case", *problem("ball", m, n, seed)))[0],
+        )
+    X, y, _, rng = classes(2000, 15, seed)
+    lo, v = rng.uniform(-0.2, 0, 100_000), rng.uniform(0.05, 0.9, 100_000)
+    row("`nu`, 100,000 exact means", best_of(lambda: nu(lo, lo, v))[0])
+    row("`nu`, 100,000 intervals of means", best_of(lambda: nu(lo, lo + 0.3, v))[0])
+    new, grid = rng.normal(size=(100_000, 15)), {"C": [0.01, 0.1, 1, 10]}
+    ours, svc, liblinear = RobustSVC().fit(X, y), SVC(kernel="linear"), LinearSVC().fit(X, y)
+    theirs, _ = best_of(lambda: liblinear.predict(new))
+    row("`predict`, 100,000 x 15", best_of(lambda: ours.predict(new))[0], "LinearSVC", theirs)
+    searches = [best_of(partial(GridSearchCV(model, grid).fit, X, y))[0] for model in (ours, svc)]
+    row("`GridSearchCV`, 20 fits of 2,000 x 15", searches[0], "SVC", searches[1])
+
+    def python(*arguments):
+        run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
+        return best_of(run, seconds=3)[0]
+
+    imports = [python("-c", code) for code in ("from rsvm import RobustSVC", "import sklearn.svm")]
+    row("importing `RobustSVC`", imports[0], "sklearn.svm", imports[1])
+    row("`import rsvm`", python("-c", "import rsvm"))
+
+
+SECTIONS = {f.__name__: f for f in (cones, linear, shapes, scale, sampling, beyond, calls)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"no section is named {min(unknown)}")
+    warnings.simplefilter("ignore")
+    print("| Work | rsvm, ms | Peer | Peer, ms | Ratio | Target |\n|---|--:|---|--:|--:|---|")
+    for section in arguments.sections or SECTIONS:
+        SECTIONS[section](arguments.seed)
