@@ -93,8 +93,10 @@ def test_collapse_names_the_nearest_knob_and_keeps_the_old_file(rsvm, frame):
 
 
 def test_the_plain_svm_competes_unless_a_knob_is_required(rsvm, frame):
-    frame.iloc[:, 3::2] *= 100
+    frame.iloc[:, 3::2] *= 20
     assert rsvm.fit(frame, "-C", 1) == 0 and "The plain SVM wins" in rsvm.out
+    assert rsvm.fit(frame, "-C", 1, "--formulation", "chebyshev") == 0
+    assert load_model("m.json").classifier.epsilon > 0.5  # every stronger guarantee collapses
     assert rsvm.fit(frame, "--epsilon", 0.999) == 0
     model = load_model("m.json").classifier
     assert (model.formulation_, model.epsilon) == ("chebyshev", 0.999)

@@ -58,6 +58,7 @@ def test_the_best_of_many_needs_more_evidence_than_one(tmp_path):
         outcomes["chebyshev"] = Outcome("chebyshev", better * 1.0)
         return findings.conclusions(folds, outcomes)[1]
 
+    assert findings.interval(folds, np.zeros(90))[2] > 0.02
     assert "Robustness helps" in said(["nominal"])
     assert "within noise" in said(FORMULATIONS)
 

@@ -242,3 +242,10 @@ def test_limits(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     with pytest.raises(ValueError, match="decompressed bytes"):
         read(gzip.compress(b"1" * 100_000), "t.csv.gz")
+
+
+@pytest.mark.parametrize("label", ["±", "Å", "Ü", "½", "é"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_short_accented_labels_are_not_garbled(read, label, encoding):
+    for rows in (1, 300):
+        assert read(("x,kind\n" + f"1.5,a\n2.5,{label}\n" * rows).encode(encoding)).y[1] == label

@@ -17,6 +17,8 @@ from rsvm.tables.validation import fitted
 PLAIN = FORMULATIONS[Nominal.name]
 # The strongest guarantee and the widest margin come first, and so win ties.
 KNOB_GRIDS = {"epsilon": (0.01, 0.05, 0.1, 0.2, 0.35, 0.5), "eta": (1.0, 0.5, 0.25, 0.1, 0.03)}
+# For when all of those collapse. Tried with them, these would win by being nearly the plain SVM.
+WEAK_GRIDS = {"epsilon": (0.7, 0.9, 0.99), "eta": (0.01, 0.003, 0.001)}
 C_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
 KERNEL_OPTIONS = ("gamma", "degree", "coef0", "noise", "n_landmarks")
 
@@ -29,11 +31,17 @@ def makes_promise(formulation: Formulation) -> bool:
     return isinstance(formulation, WorstCase | ChanceConstrained)
 
 
+def tunes_knob(formulation: Formulation, options: FitOptions) -> bool:
+    return knob_of(formulation) not in (None, *given_knobs(options))
+
+
 def given_knobs(options: FitOptions) -> set[str]:
     return {knob for knob in ("eta", "epsilon", "p") if getattr(options, knob) is not None}
 
 
-def candidates(formulation: Formulation, options: FitOptions) -> list[RobustSVC]:
+def candidates(
+    formulation: Formulation, options: FitOptions, weak: bool = False
+) -> list[RobustSVC]:
     given = options.model_dump(exclude_none=True)
     if options.kernel == "linear" and (idle := [name for name in KERNEL_OPTIONS if name in given]):
         raise ValueError(f"--{idle[0].replace('_', '-')} has no effect without a --kernel")
@@ -44,13 +52,13 @@ def candidates(formulation: Formulation, options: FitOptions) -> list[RobustSVC]
         "class_weight": "balanced" if options.balanced else None,
     }
     fixed |= {name: given[name] for name in names if name in given}
-    grids: dict[str, Any] = {
-        knob: KNOB_GRIDS[knob] for knob in filter(None, [knob_of(formulation)])
-    }
-    if "epsilon" in grids:
-        # At its limit a formulation guards against nothing, and would pass for a robust one.
-        most = formulation.max_epsilon
-        grids["epsilon"] = [x for x in grids["epsilon"] if x < most] or [most]
+    grids: dict[str, Any] = {}
+    if knob := knob_of(formulation):
+        # At its largest epsilon a formulation guards against nothing.
+        most = formulation.max_epsilon if knob == "epsilon" else np.inf
+        grids[knob] = [x for x in KNOB_GRIDS[knob] if x < most]
+        if weak or not grids[knob]:
+            grids[knob] = [x * min(most, 1) for x in WEAK_GRIDS[knob]]
     grids = {name: grid for name, grid in (grids | {"C": C_GRID}).items() if name not in fixed}
     return [
         RobustSVC(formulation.name, **fixed, **dict(zip(grids, values, strict=True)))

@@ -1,6 +1,7 @@
 """Cross-validate every formulation, and two yardsticks, on the same folds of the user's table."""
 
 import pickle
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from rsvm.tables.measurements import Measurements
 from rsvm.tables.options import CompareSettings, FitOptions
 from rsvm.tables.preparation import Preparation
 from rsvm.tables.table import read_table
-from rsvm.tables.validation import Inputs, prepared, run_trials
+from rsvm.tables.validation import Inputs, Trials, prepared, run_trials
 
 BOOSTING, ERRORS_ALONE = "gradient_boosting", "error_bars_alone"
 
@@ -98,17 +99,15 @@ def _scaled(folds: Folds, options: FitOptions) -> UncertainData:
 
 
 def _formulation(folds: Folds, formulation: Formulation, options: FitOptions) -> Outcome:
-    table, estimators = folds.table, grid.candidates(formulation, options)
-    everything = range(len(estimators))
-    trials = run_trials(
-        folds, estimators, prepared(table.layout, options.scaling), len(everything) > 1
-    )
+    table = folds.table
     by_knob: dict[str, Array | None] = {}
-    if knob := grid.knob_of(formulation):
-        for value in dict.fromkeys(getattr(estimator, knob) for estimator in estimators):
-            among = [c for c in everything if getattr(estimators[c], knob) == value]
-            works = any(map(trials.works, among))
-            by_knob[f"{knob} = {value:g}"] = trials.nested(among) if works else None
+    for weak in (False, True):
+        estimators = grid.candidates(formulation, options, weak)
+        everything, inputs = range(len(estimators)), prepared(table.layout, options.scaling)
+        trials = run_trials(folds, estimators, inputs, inner=len(estimators) > 1)
+        by_knob |= _by_knob(grid.knob_of(formulation), estimators, trials)
+        if any(map(trials.works, everything)) or not grid.tunes_knob(formulation, options):
+            break
     data = _scaled(folds, options)
     model = first_sound([estimators[c] for c in trials.ranked(everything)], data, table.y)
     promises = grid.makes_promise(formulation) and not model.collapsed_
@@ -122,6 +121,13 @@ def _formulation(folds: Folds, formulation: Formulation, options: FitOptions) ->
         trials.failures,
         by_knob,
     )
+
+
+def _by_knob(knob: str | None, estimators: list[Any], trials: Trials) -> dict[str, Array | None]:
+    among = defaultdict(list)
+    for c, estimator in enumerate(estimators if knob else []):
+        among[f"{knob} = {getattr(estimator, str(knob)):g}"].append(c)
+    return {k: trials.nested(c) if any(map(trials.works, c)) else None for k, c in among.items()}
 
 
 def _boosting(folds: Folds, method: str, inputs: Inputs, options: FitOptions) -> Outcome:

@@ -3,6 +3,7 @@
 import csv
 import io
 import lzma
+import math
 import re
 import tarfile
 import zipfile
@@ -105,7 +106,9 @@ def _cell_text(cell: Any) -> str:
 
 def _delimited(raw: bytes, wanted: Collection[str], encoding: str | None) -> Cells:
     encodings = ENCODINGS if encoding is None else [encoding]
-    match = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=1).best()
+    matches = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=math.inf)
+    # Nearly any bytes pass for Windows-1252, but few pass for Unicode by chance.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise ValueError(
             f"the file is not a workbook, Parquet, or text in {listed(encodings)}: "

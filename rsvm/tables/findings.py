@@ -17,14 +17,17 @@ Outcomes = dict[str, Outcome]
 def interval(folds: Folds, values: Array, tests: int = 1) -> tuple[float, float, float]:
     """The mean, within limits that hold for this many `tests` together with 95% confidence."""
     mean, error = folds.mean(values)
-    half = float(stdtrit(folds.units - 1, 1 - 0.025 / tests)) * error
+    # One imagined disagreement each way, or two methods that agree on a small table would seem
+    # certain to agree everywhere.
+    error = np.hypot(error, np.sqrt(2) / folds.units)
+    half = float(stdtrit(folds.units - 1, 1 - 0.025 / tests) * error)
     return mean, mean - half, mean + half
 
 
 def _row(folds: Folds, right: Array, plain: Array) -> dict[str, float]:
     names = ("difference", "difference_low", "difference_high")
-    differences = zip(names, interval(folds, right - plain), strict=True)
-    return {"accuracy": folds.mean(right)[0], **dict(differences)}
+    limits = (0.0, 0.0, 0.0) if right is plain else interval(folds, right - plain)
+    return {"accuracy": folds.mean(right)[0], **dict(zip(names, limits, strict=True))}
 
 
 def summary(comparison: Comparison, outcomes: Outcomes) -> pd.DataFrame:
@@ -91,11 +94,13 @@ def _robustness(folds: Folds, outcomes: Outcomes) -> str:
     # The best of several is picked after the fact, so its interval must allow for all of them.
     gain, low, high = interval(folds, best.right - plain, tests=len(robust))
     found = (
-        f"the best formulation, {best.method}, scores {folds.mean(best.right)[0]:.3f}, which is "
-        f"{gain:+.3f} from the plain SVM (95% interval {low:+.3f} to {high:+.3f}, allowing for "
-        f"the {len(robust)} tried)"
+        f"the best formulation, {best.method} ({best.settings}), scores "
+        f"{folds.mean(best.right)[0]:.3f}, which is {gain:+.3f} from the plain SVM (95% interval "
+        f"{low:+.3f} to {high:+.3f}, allowing for the {len(robust)} tried)"
     )
     if low > 0:
         return f"Robustness helps accuracy: {found}."
     rest = "a loss" if high < 0 else "within noise"
-    return f"Robustness does not help accuracy on this table: {found}. That is {rest}."
+    collapses = any(right is None for right in best.by_knob.values())
+    more = f" It collapses under stronger guarantees{gap_hint(folds.table)}." * collapses
+    return f"Robustness does not help accuracy on this table: {found}. That is {rest}.{more}"

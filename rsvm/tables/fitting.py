@@ -28,14 +28,9 @@ class Search:
         self.rules, points = Preparation.fit(table.layout, table.rows, options.scaling)
         self.data = self.rules.scaled(points)
         self.formulation = grid.robust_formulation(options, self.data, table.y)
-        own = grid.candidates(self.formulation, options)
-        is_plain = self.formulation is grid.PLAIN
-        self.estimators = own if is_plain else own + grid.candidates(grid.PLAIN, options)
-        everything = range(len(self.estimators))
-        self.own, self.plain = everything[: len(own)], everything[0 if is_plain else len(own) :]
         # A plain SVM has no knob, so it cannot meet a requirement on one.
-        free = options.formulation is None and not grid.given_knobs(options)
-        self.allowed = everything if free else self.own
+        self.free = options.formulation is None and not grid.given_knobs(options)
+        self._line_up(weak=False)
         self.folds: Folds | None = None
         try:
             self.folds = Folds.of(table, options)
@@ -44,12 +39,27 @@ class Search:
             if len(self.allowed) > 1 or len(set(table.y)) > 2:
                 raise
 
+    def _line_up(self, weak: bool) -> None:
+        """The candidates, and the positions of the formulation's, the plain and the allowed."""
+        own = grid.candidates(self.formulation, self.options, weak)
+        is_plain = self.formulation is grid.PLAIN
+        self.estimators = own if is_plain else own + grid.candidates(grid.PLAIN, self.options)
+        everything = range(len(self.estimators))
+        self.own, self.plain = everything[: len(own)], everything[0 if is_plain else len(own) :]
+        self.allowed = everything if self.free else self.own
+
+    def _trials(self, folds: Folds) -> Trials:
+        inputs = prepared(self.table.layout, self.options.scaling)
+        trials = run_trials(folds, self.estimators, inputs, inner=len(self.allowed) > 1)
+        stuck = not any(map(trials.works, self.allowed))
+        if stuck and grid.tunes_knob(self.formulation, self.options):
+            self._line_up(weak=True)
+            return run_trials(folds, self.estimators, inputs)
+        return trials
+
     def run(self) -> TableModel:
-        order, trials = list(self.allowed), None
-        if self.folds is not None:
-            inputs = prepared(self.table.layout, self.options.scaling)
-            trials = run_trials(self.folds, self.estimators, inputs, inner=len(order) > 1)
-            order = trials.ranked(order)
+        trials = None if self.folds is None else self._trials(self.folds)
+        order = self.allowed if trials is None else trials.ranked(self.allowed)
         model = first_sound([self.estimators[c] for c in order], self.data, self.table.y)
         if model.collapsed_:
             raise ValueError(collapse_advice(model, self.data, self.table.y) + gap_hint(self.table))
