@@ -80,12 +80,14 @@ def test_compressed(read, suffix, module):
     assert_clean(read(packed, f"t.csv.{suffix}"))
     with pytest.raises(ValueError, match="damaged"):
         read(packed[:-20], f"t.csv.{suffix}")
+    with pytest.raises(ValueError, match="not what its name says"):
+        read(CLEAN, f"t.csv.{suffix}")
 
 
 def test_parquet_zip_and_workbooks(read, tmp_path):
     read(CLEAN)
     frame = pd.read_csv(tmp_path / "t.csv")
-    assert_clean(read(frame.to_parquet(), "t.parquet"))
+    assert_clean(read(frame.assign(blob=b"\xff", parts=[[1]] * 4).to_parquet(), "t.parquet"))
     with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
         archive.writestr("t.csv", CLEAN)
     assert_clean(read_table(tmp_path / "t.zip", label="kind"))
@@ -132,6 +134,7 @@ BAD = {
     "row 2, column 'x_hi'.*below": "x,x_lo,x_hi,kind\n5,1,2,a\n2,1,2,b\n",
     "no rows": "x,kind\n",
     "is empty": "",
+    "no header": "\n\n",
 }
 
 

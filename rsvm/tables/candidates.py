@@ -89,6 +89,7 @@ def in_flags(message: str) -> str:
         (r"with_bounds\(sigmas=...\)", "--sigmas"),
         (r"noise='(\w+)'", r"--noise \1"),
         (r"`noise`", "--noise"),
+        (r": see row \d+", ""),  # a position among the points, which is not the file's row
     ):
         message = re.sub(pattern, words, message)
     return message

@@ -105,6 +105,8 @@ def gather(records: Iterator[tuple[int, list[str]]]) -> Cells:
     header = _uncommented(header)
     while header and not header[-1].strip():
         header.pop()
+    if not header:
+        raise ValueError("the table is empty, or has no header")
     names, rows, remarks = column_names(header), [], []
     blanks: list[int] = []  # that could have been meant as rows without values
     chunks: list[list[Any]] = []

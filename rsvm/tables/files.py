@@ -41,8 +41,12 @@ def read_cells(path: str | Path, wanted: Collection[str], options: FileOptions) 
             cells = _workbook(raw, wanted, options.sheet)
         else:
             cells = _delimited(raw, wanted, options.encoding)
-    except (*DAMAGE, CalamineError, pa.ArrowException) as error:
+    except (*DAMAGE, OSError, CalamineError, pa.ArrowException) as error:
+        if getattr(error, "errno", None):  # the system's complaint, and not a decompressor's
+            raise
         raise ValueError(f"{path} is damaged, or is not what its name says: {error}") from None
+    except ImportError as error:
+        raise ValueError(f"{path} cannot be decompressed: {error}") from None
     if not len(cells):
         raise ValueError(f"{path} has no rows of data under a header")
     return cells
@@ -71,8 +75,8 @@ def _parquet(raw: bytes) -> Cells:
 def typed_cells(table: Any) -> Cells:
     """From an Arrow table."""
     columns = zip(column_names(table.column_names), table.columns, strict=True)
-    flat = {name: column for name, column in columns if not pa.types.is_nested(column.type)}
-    return Cells.numbered(flat)
+    opaque = (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary)
+    return Cells.numbered({k: v for k, v in columns if not any(kind(v.type) for kind in opaque)})
 
 
 def _workbook(raw: bytes, wanted: Collection[str], chosen: str | None) -> Cells:
@@ -154,4 +158,4 @@ def _records(lines: Iterator[str], start: int, delimiter: str) -> Iterator[tuple
             yield line, record
             line = start + reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"row {line} has a quote that is stray or not closed ({error})") from None
+        raise ValueError(f"row {line} has a quote out of place, or a huge cell ({error})") from None

@@ -108,6 +108,10 @@ class Search:
 def first_sound(ranked: list[RobustSVC], data: UncertainData, y: Array) -> RobustSVC:
     """The first that does not collapse on all the data, or else a collapsed one."""
     for estimator in ranked:
-        if not (model := fitted(estimator, data, y)).collapsed_:
+        try:
+            model = fitted(estimator, data, y)
+        except ValueError as error:
+            raise ValueError(grid.in_flags(str(error))) from None
+        if not model.collapsed_:
             break
     return model
