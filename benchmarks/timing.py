@@ -36,7 +36,7 @@ def _solve(build, solver, pipe):
 
 
 def fastest_cvxpy(build, objective):
-    """The fastest solver's time from arrays to solution, whether or not it is the one that agrees."""
+    """The fastest solver's time from arrays to solution, even if only another one agrees."""
     context, found = multiprocessing.get_context("fork"), {}
     for solver in SOLVERS:
         ours, theirs = context.Pipe()

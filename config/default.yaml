@@ -26,7 +26,7 @@ datasets:
 formulations: null # a list of names, or null for all
 
 grid:
-  C: [0.1, 1, 10]
+  C: [0.003, 0.05, 1, 20]
   eta: [0.25, 0.5, 1, 1.25]
   epsilon: [0.01, 0.05, 0.1, 0.18, 0.24, 0.4] # 0.18 and 0.24 flank the crossing for uniform noise
   p: [2, .inf]

@@ -11,7 +11,7 @@ datasets:
   - {geometry: imbalanced, n: 10, noises: [uniform_box]}
   - {geometry: wdbc, noises: [gaussian, uniform_box]}
 grid:
-  C: [0.01, 0.1, 1, 10]
+  C: [0.001, 0.01, 0.1, 1, 10]
   eta: [0.25, 0.5, 1, 1.25]
   epsilon: [0.001, 0.01, 0.05, 0.1, 0.18, 0.24, 0.4]
   p: [1, 2, .inf]

@@ -11,9 +11,10 @@ EPS = float(np.finfo(float).eps)
 
 def divide(numerator: ArrayLike, denominator: ArrayLike, fill: float = 0.0) -> Array:
     """The quotient, with `fill` where the denominator is 0."""
+    if np.ndim(denominator) and np.all(denominator):
+        return np.divide(numerator, denominator)
     out = np.full(np.broadcast(numerator, denominator).shape, fill, dtype=float)
-    np.divide(numerator, denominator, out=out, where=np.not_equal(denominator, 0))
-    return out
+    return np.divide(numerator, denominator, out=out, where=np.not_equal(denominator, 0))
 
 
 def row_dot(A: Array, B: Array) -> Array:

@@ -40,7 +40,7 @@ def _endpoint(d: Array, V: Array) -> Array:
 
 def _variance(mean: Array, v: Array) -> Array:
     V = v - mean**2
-    return np.where(V > 4 * EPS * v, V, 0)
+    return np.where(4 * EPS * v < V, V, 0)
 
 
 def _right(lo: Array, hi: Array, v: Array) -> Array:

@@ -144,3 +144,26 @@ def test_replicates_refuse_what_they_cannot_know():
         UncertainData.from_replicates(X, [0, np.nan, 1, 1])
     with pytest.raises(ValueError, match="beyond upper at row 3"):
         UncertainData.from_replicates(X, [0, 0, 1, 1], lower=0, upper=10)
+
+
+def test_covariances_facets_and_limits_are_matched_by_label():
+    frame, backwards = pd.DataFrame(X, columns=list("abc")), list("cba")
+    cov = pd.DataFrame(np.diag([9.0, 4, 1]), backwards, backwards)
+    data = UncertainData(frame, cov=cov, D=pd.DataFrame([[1, 0, 0]], columns=backwards), d=20)
+    assert data.marginal_std[0].tolist() == [1, 2, 3] and data.D.tolist() == [[0, 0, 1]]
+    floor = pd.Series([2, 1, 0], backwards)
+    assert data.with_bounds(lower=floor).lower[0].tolist() == [0, 1, 2]
+    assert (
+        UncertainData.from_replicates(frame, [0, 0, 1, 1], lower=floor, upper=20).lower[0, 2] == 2
+    )
+
+
+def test_confidence_bounds_do_not_claim_that_features_are_uncorrelated():
+    n, k, y = 20, 5000, np.array([1, -1, 1, -1])
+    shared = np.random.default_rng(0).choice([-0.1, 0.1], (4, k, 1))
+    rows, groups = (y[:, None, None] * np.ones(n) + shared).reshape(-1, n), np.repeat(range(4), k)
+    with pytest.warns(UserWarning, match="correlated"):
+        data = UncertainData.from_replicates(rows, groups, confidence=0.95, lower=-1.1, upper=1.1)
+    model = RobustSVC(epsilon=0.3).fit(data, y)
+    assert not model.collapsed_
+    assert replicate_rates(model, data, y, rows, groups).violation.max() <= 0.3

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from problems import blobs
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, make_blobs
 from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -182,7 +182,7 @@ def test_several_classes_match_scikit_learn():
 def test_each_machine_keeps_the_uncertainty(name, scheme):
     data, params = LAWS["uniform_box"].describe(IRIS, IRIS / 50), {"p": 1}
     model = RobustSVC(name, multi_class=scheme, **params).fit(data, SPECIES)
-    rows = SPECIES < (2 if scheme == "ovo" else 3)
+    rows = (2 if scheme == "ovo" else 3) > SPECIES
     first = RobustSVC(name, **params).fit(data[rows], SPECIES[rows] == 0)
     np.testing.assert_allclose(model.coef_[0], first.coef_[0], atol=1e-6)
     np.testing.assert_allclose(model.slack_[0, rows], first.slack_, atol=1e-6)
@@ -240,3 +240,27 @@ def test_a_tube_that_holds_everything_is_flat():
 def test_importing_the_package_loads_nothing_heavy():
     code = "import rsvm, sys; print({'numpy', 'sklearn', 'cvxpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_violations_in_regression_ignore_an_offset():
+    rates = [
+        violation_rates(RobustSVR("nominal").fit(DATA, y), DATA, y, noise="gaussian").violation
+        for y in (TARGET, TARGET + 1.7e9)
+    ]
+    assert rates[0].max() > 0.4
+    np.testing.assert_allclose(*rates, atol=0.002)
+
+
+@pytest.mark.filterwarnings("ignore::rsvm.CollapseWarning")
+@pytest.mark.parametrize("scheme", ["ovo", "ovr"])
+def test_a_nearly_exact_point_does_not_flip_among_several_classes(scheme):
+    X, y = make_blobs(120, centers=4, cluster_std=2.5, random_state=0)
+    model = RobustSVC(C=10, multi_class=scheme).fit(UncertainData(X, std=0.3), y)
+    assert np.mean(model.flip_bound(UncertainData(X, std=1e-6)) < 1e-3) > 0.97
+    data = UncertainData(X, std=0.3)
+    assert (flips(model, data, "gaussian") <= model.flip_bound(data)).all()
+
+
+def test_the_claim_is_that_of_the_fit():
+    model = RobustSVC(epsilon=0.1).fit(DATA, Y).set_params(epsilon=0.02)
+    assert model.bound_ == 0.1 and model.fit(DATA, Y).bound_ == 0.02

@@ -23,9 +23,7 @@ def test_with_all_landmarks_nominal_is_svc(params, C):
     K = pairwise_kernels(smo.support_vectors_, **kernel, **params)
     assert ours.objective_ == pytest.approx(abs(a).sum() - a @ K @ a / 2, rel=1e-6)
     new = make_moons(100, noise=0.15, random_state=1)[0]
-    np.testing.assert_allclose(
-        ours.decision_function(new), smo.decision_function(new), atol=1e-4
-    )
+    np.testing.assert_allclose(ours.decision_function(new), smo.decision_function(new), atol=1e-4)
 
 
 @pytest.mark.parametrize("size", [1e-3, 0.3, 1.2])

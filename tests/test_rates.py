@@ -235,3 +235,49 @@ def test_bad_arguments_are_named():
             violation_rates(model, data, y, **arguments)
     with pytest.raises(ValueError, match="not fitted"):
         exact_rates(RobustSVC(), data, y, noise="gaussian")
+
+
+def test_training_points_keep_their_slacks_in_any_order():
+    data, y = described("gaussian")
+    model = RobustSVC().fit(UncertainData(data.X, std=data.std / 5), y)
+    rows = np.arange(39, 0, -1)
+    whole = exact_rates(model, data, y, noise="gaussian").violation
+    part = exact_rates(model, data[rows], y[rows], noise="gaussian").violation
+    assert whole.max() > 0.2 and part.tolist() == pytest.approx(whole[rows].tolist())
+
+
+@pytest.mark.parametrize("below, above", [(3, 3), (1e4, 1e4), (1e6, 1e6), (300, 1e6)])
+def test_a_beta_law_that_fills_little_of_its_box(below, above):
+    """It is then nearly Gaussian."""
+    data, y = blobs(12, 3)
+    data = UncertainData(data.X, std=0.1, lower=data.X - below, upper=data.X + above)
+    model, G = RobustSVC("gaussian", epsilon=0.05).fit(data, y), np.ones(data.shape)
+    exact = exact_rates(model, data, y, noise="beta_box").violation
+    assert exact.max() == pytest.approx(0.05, rel=0.01)
+    sampled = violation_rates(model, data, y, noise="beta_box", n_samples=20_000).violation
+    np.testing.assert_allclose(sampled, exact, atol=0.006)
+    needed = LAWS["beta_box"].quantile(data, G, 0.05)
+    np.testing.assert_allclose(needed, LAWS["gaussian"].quantile(data, G, 0.05), rtol=0.01)
+
+
+def test_a_diagonal_covariance_is_the_same_noise_as_its_std():
+    data, y = blobs()
+    box = {"lower": data.X - 1, "upper": data.X + 1}
+    same = [
+        UncertainData(data.X, std=0.1, **box),
+        UncertainData(data.X, cov=np.eye(3) / 100, **box),
+    ]
+    for noise in ("two_point", "beta_box"):
+        a, b = (exact_rates(RobustSVC().fit(d, y), d, y, noise=noise).violation for d in same)
+        np.testing.assert_allclose(a, b, atol=1e-9)
+
+
+def test_no_guarantee_is_claimed_under_a_law_that_contradicts_the_data():
+    data, _ = blobs()
+    wide = UncertainData(data.X, std=0.05, radius=0.3).with_bounds(6)
+    for name, stated, noise in [
+        ("chebyshev", wide, "uniform_box"),
+        ("chebyshev", wide, "uniform_ball"),
+        ("bernstein", data.replace(std=None), "uniform_box"),
+    ]:
+        assert not FORMULATIONS[name].guaranteed(stated, Knobs(), LAWS[noise])

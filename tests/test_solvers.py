@@ -156,3 +156,29 @@ def test_mosek_without_a_licence_says_so_in_one_line(monkeypatch, tmp_path):
     monkeypatch.setenv("MOSEKLM_LICENSE_FILE", str(tmp_path / "none.lic"))
     with pytest.raises(RuntimeError, match=r"^MOSEK found no valid licence[^\n]*$"):
         RobustSVC(solver="mosek").fit(*blobs())
+
+
+@pytest.mark.parametrize("spread", [0, 1e-16, 1e-11, 1e11])
+def test_a_polytope_does_not_depend_on_how_far_the_points_are_spread(spread):
+    data, y = blobs(30, 3)
+    X, s = data.X * [1, 1, spread] + [0, 0, 0.3], np.array([0.1, 0.2, 0.3])
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(3, 3)))[0]
+    D, G = np.vstack([turn, -turn]), np.random.default_rng(1).normal(size=X.shape)
+    turned = UncertainData(X, D=D, d=X @ D.T + np.tile(s, 2))
+    h = FORMULATIONS["polyhedral"].uncertainty_set(turned, Knobs()).support(G)
+    np.testing.assert_allclose(h, abs(G @ turn.T) @ s, rtol=1e-9 + 1e-14 * spread)
+    if spread < 1:
+        box = UncertainData(X @ turn.T, lower=X @ turn.T - s, upper=X @ turn.T + s)
+        objectives = [RobustSVC().fit(data, y).objective_ for data in (turned, box)]
+        assert objectives[0] == pytest.approx(objectives[1], rel=1e-7)
+
+
+@pytest.mark.parametrize("solver", ["native", "clarabel"])
+def test_the_weights_are_right_where_they_barely_move_the_objective(solver):
+    data, y = blobs(40, 3)
+    usual = RobustSVC(C=1e-5).fit(data[9:], np.maximum(y[9:], np.arange(31) // 24 * 2 - 1))
+    tiny = RobustSVC(solver=solver).fit(
+        data[9:].standardised(np.zeros(3), np.full(3, 1e6)),
+        np.maximum(y[9:], np.arange(31) // 24 * 2 - 1),
+    )
+    np.testing.assert_allclose(tiny.coef_ * 10, usual.coef_, rtol=5e-3)

@@ -21,9 +21,9 @@ from rsvm.study.train import train
 SIZES = {"train": 60, "validation": 40, "test": 300, "noise": 0.15}
 
 
-def config(name="default", **changes):
+def config(study="default", **changes):
     merged = {}
-    for file in ("default", name):
+    for file in ("default", study):
         update_config(merged, yaml.safe_load((project_root() / f"config/{file}.yaml").read_text()))
     update_config(merged, changes)
     return load(merged)
@@ -53,7 +53,7 @@ def test_a_bad_config_is_refused_by_name(change, message):
 
 
 def test_numbers_that_yaml_reads_as_text():
-    assert config(grid=yaml.safe_load("{C: [1e-6, inf]}")).grid.C == [1e-6, np.inf]
+    assert [1e-6, np.inf] == config(grid=yaml.safe_load("{C: [1e-6, inf]}")).grid.C
 
 
 @pytest.mark.parametrize("name, least", [("default", 5_000), ("paper", 50_000)])

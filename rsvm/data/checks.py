@@ -27,7 +27,7 @@ def refuse(bad: Array, cause: str, names: Names = None) -> None:
 
 def numbers(name: str, values: Any) -> Array:
     if np.ma.isMaskedArray(values):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
@@ -70,6 +70,14 @@ def aligned(values: Any, X: Any) -> Any:
             if labels.is_unique and len(labels) == len(wanted) and wanted.isin(labels).all():
                 values = values.reindex(wanted, axis=axis)
                 break
+    return values
+
+
+def by_name(values: Any, names: Names) -> Any:
+    """Reorder each axis of a pandas object that holds the features' names in another order."""
+    for axis, labels in enumerate(values.axes if names and hasattr(values, "reindex") else ()):
+        if names and labels.is_unique and sorted(map(str, labels)) == sorted(names):
+            values = values.reindex(list(names), axis=axis)
     return values
 
 
@@ -134,3 +142,9 @@ def polytope(D: Any, d: Any, X: Array) -> tuple[Array, Array]:
 def facet_values(D: Array, X: Array) -> Array:
     """D_i x_i for shared or per-point facets."""
     return X @ D.T if D.ndim == 2 else (D @ X[:, :, None])[:, :, 0]
+
+
+def facet_room(D: Array, d: Array, X: Array) -> Array:
+    """d_i - D_i x_i, and exactly 0 for a facet that passes through x_i but for rounding."""
+    room = d - facet_values(D, X)
+    return room * (room > 4 * EPS * facet_values(np.abs(D), np.abs(X)))

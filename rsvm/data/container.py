@@ -78,14 +78,23 @@ class UncertainData:
 
         self.feature_names: tuple[str, ...] | None = names
         self.groups: Array | None = None
+        self.correlations_unknown = False  # if true, `std` does not claim that there are none
         self.X = checks.shaped("X", points, (m, n), names)
         self.std = field("std", std)
-        self.cov = None if cov is None else checks.covariance(cov, m, n, names)
+        self.cov = (
+            None if cov is None else checks.covariance(checks.by_name(cov, names), m, n, names)
+        )
         self.lower, self.upper = field("lower", lower), field("upper", upper)
         self.mean_lower = field("mean_lower", mean_lower)
         self.mean_upper = field("mean_upper", mean_upper)
         self.radius = field("radius", radius, (m,))
-        self.D, self.d = (None, None) if D is None else checks.polytope(D, d, self.X)
+        self.D: Array | None
+        self.d: Array | None
+        self.D, self.d = (
+            (None, None)
+            if D is None
+            else checks.polytope(checks.by_name(D, names), checks.aligned(d, X), self.X)
+        )
         self._check_agreement()
 
     def _check_agreement(self) -> None:
@@ -96,7 +105,7 @@ class UncertainData:
             checks.refuse(self.radius < 0, "radius is negative")
         if self.lower is not None and self.upper is not None:
             checks.refuse(self.lower > self.upper, "lower is above upper", names)
-            outside = (X < self.lower) | (X > self.upper)
+            outside = (self.lower > X) | (self.upper < X)
             checks.refuse(outside, "X lies outside its bounds lower and upper", names)
         if self.mean_lower is not None and self.mean_upper is not None:
             lo, hi = self.mean_lower, self.mean_upper
@@ -126,8 +135,11 @@ class UncertainData:
         bounds on its means and second moments that hold jointly with that probability.
         """
         rows = cls(X)
+        lower, upper = (checks.by_name(bound, rows.feature_names) for bound in (lower, upper))
         subjects, fields = replicates.summarise(rows.X, groups, confidence, lower, upper)
-        return cls(**fields).replace(feature_names=rows.feature_names, groups=subjects)
+        return cls(**fields).replace(
+            feature_names=rows.feature_names, groups=subjects, correlations_unknown="std" in fields
+        )
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -177,6 +189,7 @@ class UncertainData:
             raise MissingFieldError("with_bounds needs std or cov, which are missing")
         if not 1 <= sigmas < np.inf:
             raise ValueError(f"sigmas must be at least 1, as no law fits in less; got {sigmas!r}")
+        lower, upper = checks.by_name(lower, names), checks.by_name(upper, names)
         lo, hi = self.X - sigmas * std, self.X + sigmas * std
         for floor, ceiling in ((lower, upper), (self.lower, self.upper)):
             lo = lo if floor is None else np.maximum(lo, checks.numbers("lower", floor))
@@ -204,7 +217,7 @@ class UncertainData:
         if self.radius is not None:
             new["radius"] = self.radius / scale.min()
         if self.D is not None and self.d is not None:
-            room = np.maximum(self.d - checks.facet_values(self.D, self.X), 0)
+            room = checks.facet_room(self.D, self.d, self.X)
             new["D"] = self.D * scale
             new["d"] = room + checks.facet_values(new["D"], new["X"])
         return self.replace(**new)

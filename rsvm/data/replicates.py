@@ -1,5 +1,6 @@
 """From repeated measurements to one uncertain point per subject."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,8 @@ def summarise(
     labels = np.asarray(groups)
     if labels.shape != (len(X),):
         raise ValueError(f"groups has shape {labels.shape}, but X has {len(X)} rows")
-    checks.refuse(
-        (labels != labels) | np.equal(labels.astype(object), None), "the group is missing"
-    )
+    missing = [label is None or label != label for label in labels.tolist()]
+    checks.refuse(np.array(missing), "the group is missing")
     subjects, first, subject, k = np.unique(
         labels, return_index=True, return_inverse=True, return_counts=True
     )
@@ -50,6 +50,7 @@ def summarise(
             "confidence needs lower and upper: bounds that hold for every possible measurement, "
             "which the smallest and largest replicate are not"
         )
+    _warn_if_correlated(residual, len(X) - len(k))
     variance = divide(_sums(residual**2, subject), k[:, None] - 1)
     return subjects, fields | _moment_bounds(variance, k[:, None], confidence, **fields)
 
@@ -77,6 +78,20 @@ def _next_measurement(residual: Array, subject: Array, k: Array) -> Array:
     cov += prior * residual.T @ residual / (rows - len(k))
     cov *= ((1 + 1 / k) / (prior + k - 1))[:, None, None]
     return cov
+
+
+def _warn_if_correlated(residual: Array, freedom: int) -> None:
+    """A t statistic that stays valid when subjects differ in their scatter."""
+    u = divide(residual, np.abs(residual).max(axis=0))
+    t = divide(u.T @ u, np.sqrt((u**2).T @ u**2 * len(u) / max(freedom, 1)))
+    np.fill_diagonal(t, 0)
+    if np.abs(t).max() > 6:
+        j, k = np.unravel_index(np.abs(t).argmax(), t.shape)
+        warnings.warn(
+            f"the replicates of features {j} and {k} are correlated, so the Bernstein models, "
+            "which assume independence, have no guarantee: use chebyshev or interval",
+            stacklevel=4,
+        )
 
 
 def _moment_bounds(

@@ -1,7 +1,6 @@
 """What classification and regression share: both are rows of the one problem."""
 
 import warnings
-import zlib
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
@@ -11,10 +10,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
+from rsvm.estimators.constraints import Constraints, Training
 from rsvm.estimators.inputs import checked_data, checked_targets
 from rsvm.formulations import Formulation, Knobs, resolve
 from rsvm.formulations.base import Linear, checked
 from rsvm.kernels import KERNELS, FeatureMap
+from rsvm.kernels.features import LAWS as KERNEL_LAWS
+from rsvm.sets import Point
 from rsvm.solvers import Problem, Solution
 
 
@@ -27,20 +29,6 @@ class Machine(NamedTuple):
 
     points: Array
     solution: Solution
-
-
-class Constraints(NamedTuple):
-    """sign * score >= offset - slack, with a row per point and a column per constraint.
-
-    A sign of 0 means that the point takes no part. `clearance` is how far noise may lower the
-    left side before the constraint fails.
-    """
-
-    sign: Array
-    offset: Array
-    slack: Array
-    clearance: Array
-    worst_margin: Array
 
 
 class RobustSVM(BaseEstimator, ABC):
@@ -57,6 +45,9 @@ class RobustSVM(BaseEstimator, ABC):
     noise: str | None
     solver: str
     tol: float
+    _training: Training | None = None  # a model file does not keep it
+    _fitted_knobs: Knobs | None = None
+    _risk_share = 1.0
 
     @abstractmethod
     def _sides(self, y: Array) -> tuple[Array, Array]:
@@ -64,8 +55,11 @@ class RobustSVM(BaseEstimator, ABC):
 
     @property
     def knobs(self) -> Knobs:
-        """The knobs of one constraint."""
-        return Knobs(self.eta, self.epsilon, self.p)
+        """The knobs of one constraint. After a fit they are the fit's, whatever is set since."""
+        if self._fitted_knobs is not None:
+            return self._fitted_knobs
+        given = Knobs(self.eta, self.epsilon, self.p)
+        return Knobs(given.eta, given.epsilon * self._risk_share, given.p)
 
     def _prepare(self, data: UncertainData, weights: Array) -> Linear:
         """Check the settings, and reduce the model to a linear one."""
@@ -73,6 +67,10 @@ class RobustSVM(BaseEstimator, ABC):
         checked("tol", self.tol, lambda x: 0 < x < 1, "in (0, 1)")
         if not isinstance(self.solver, str):
             raise ValueError(f"solver must be a name, such as 'auto'; got {self.solver!r}")
+        if self.noise not in (None, *KERNEL_LAWS):
+            raise ValueError(f"noise must be one of {', '.join(KERNEL_LAWS)}; got {self.noise!r}")
+        self._fitted_knobs = None
+        self._fitted_knobs = self.knobs
         self._formulation = resolve(self.formulation, data)
         self.formulation_ = self._formulation.name
         self.features_ = None if self.kernel == "linear" else self._feature_map(data.X, weights)
@@ -107,15 +105,16 @@ class RobustSVM(BaseEstimator, ABC):
         formulation, data, knobs = linear
         if not np.array_equal(points, np.arange(len(data))):
             data = data[points]
+        uncertainty = formulation.uncertainty_set(data, knobs)
         problem = Problem(
             data.X,
             sign,
             float(self.C) * weights,
             offset,
-            formulation.uncertainty_set(data, knobs),
+            uncertainty,
             formulation.regulariser(knobs),
-            # A kernel has many weak directions, which a small gap leaves poorly determined.
-            polish=1.0 if self.features_ is None or not data.is_plain else 1e-3,
+            # A plain SVM is compared with others to many digits, and gets them in one more step.
+            polish=1e-3 if isinstance(uncertainty, Point) else 1.0,
         )
         return Machine(points, formulation.solve(problem, self.solver, float(self.tol)))
 
@@ -156,15 +155,20 @@ class RobustSVM(BaseEstimator, ABC):
     def constraints(self, X: Any, y: Any) -> Constraints:
         """The constraints on these points.
 
-        The training points keep those that they were trained with, whatever uncertainty X now
-        states, so that a model can be held to its promise under another law than it assumed.
+        Training points, in any order, keep those that they were trained with, whatever uncertainty
+        X now states, so that a model can be held to its promise under another law than it assumed.
         """
         data = self._data(X)
         sign, offset = self._sides(checked_targets(y, len(data)))
-        seen = getattr(self, "_seen", None)
-        if seen is not None and seen == _fingerprint(data.X, sign, offset):
-            return self._constraints
-        return self._recompute(self._linear(data), sign, offset)
+        if self._training is None:
+            return self._recompute(self._linear(data), sign, offset)
+        i = self._training.positions(data.X, sign, offset)
+        found = Constraints(*(values[i] for values in self._training.constraints))
+        if (new := i < 0).any():
+            fresh = self._recompute(self._linear(data[new]), sign[new], offset[new])
+            for values, theirs in zip(found, fresh, strict=True):
+                values[new] = theirs
+        return found
 
     def _recompute(self, linear: Linear, sign: Array, offset: Array) -> Constraints:
         formulation, data, knobs = linear
@@ -174,16 +178,17 @@ class RobustSVM(BaseEstimator, ABC):
             uncertainty.support(np.outer(-side, w)) for side, w in zip(sign.T, W, strict=True)
         ]
         margin = sign * (data.X @ W.T + self.intercept_)
-        return _constraints(sign, offset, margin, np.transpose(demand))
+        return Constraints.of(sign, offset, margin, np.transpose(demand))
 
     def _remember(self, X: Array, linear: Linear, sign: Array, offset: Array, rows: Array) -> None:
         """Keep the training points' constraints. `rows` marks those that the machines held."""
-        self._rows, self._seen = rows, _fingerprint(X, sign, offset)
+        self._rows = rows
         if np.array_equal(rows, sign != 0):
             margin, demand = self._gather("margin").T, self._gather("demand").T
-            self._constraints = _constraints(sign, offset, margin, demand)
+            constraints = Constraints.of(sign, offset, margin, demand)
         else:
-            self._constraints = self._recompute(linear, sign, offset)
+            constraints = self._recompute(linear, sign, offset)
+        self._training = Training(X.copy(), constraints)
 
     def _gather(self, name: str, fill: float = 0.0) -> Array:
         """A field of the solutions, by constraint and training point."""
@@ -198,7 +203,9 @@ class RobustSVM(BaseEstimator, ABC):
 
     @property
     def slack_(self) -> Array:
-        return _squeezed(self._constraints.slack.T)
+        if self._training is None:
+            raise AttributeError("only a model that was fitted here has slack_")
+        return _squeezed(self._training.constraints.slack.T)
 
     @property
     def alpha_(self) -> Array:
@@ -212,21 +219,6 @@ class RobustSVM(BaseEstimator, ABC):
         data = self._data(X)
         sign, offset = self._sides(checked_targets(y, len(data)))
         return self._recompute(self._linear(data), sign, offset)
-
-
-def _constraints(sign: Array, offset: Array, margin: Array, demand: Array) -> Constraints:
-    idle = sign == 0
-    return Constraints(
-        sign,
-        offset,
-        slack=np.where(idle, 0, np.maximum(offset - margin + demand, 0)),
-        clearance=np.where(idle, np.inf, np.maximum(margin - offset, demand)),
-        worst_margin=np.where(idle, np.inf, margin - demand),
-    )
-
-
-def _fingerprint(*arrays: Array) -> tuple[Any, ...]:
-    return tuple((array.shape, zlib.crc32(np.ascontiguousarray(array))) for array in arrays)
 
 
 def _squeezed(values: Array) -> Array:

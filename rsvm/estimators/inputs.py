@@ -18,6 +18,8 @@ def checked_data(estimator: Any, X: Any, *, reset: bool) -> UncertainData:
             return UncertainData(points)
         X = UncertainData(X)
     names, n = X.feature_names, X.shape[1]
+    if not X.X.size:
+        raise ValueError(f"X must have rows and columns, but its shape is {X.shape}")
     if reset:
         estimator.n_features_in_ = n
         vars(estimator).pop("feature_names_in_", None)

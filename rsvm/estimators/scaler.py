@@ -11,7 +11,9 @@ from rsvm.data import UncertainData
 from rsvm.estimators.inputs import checked_data
 
 
-class UncertainScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class UncertainScaler(
+    OneToOneFeatureMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+):  # type: ignore[call-arg]
     """`method` is "standard" (mean and deviation) or "robust" (median and interquartile range).
 
     A ball becomes the ball that encloses its image. A plain array stays a plain array.

@@ -122,6 +122,8 @@ class RobustSVC(ClassifierMixin, RobustSVM):
 
     def winners(self, scores: Array) -> Array:
         """The position in `classes_` of the class that the machines' scores choose."""
+        if scores.shape[1] == 1:
+            return (scores[:, 0] > 0).astype(np.intp)
         return multiclass.class_scores(self._code, scores).argmax(axis=1)
 
     def predict(self, X: Any) -> Array:
@@ -144,16 +146,19 @@ class RobustSVC(ClassifierMixin, RobustSVM):
         It rests on the formulation's assumptions, and says nothing about the class being right.
         """
         data = self._data(X)
-        winners, bound = self.winners(self.scores(data.X)), np.zeros(len(data))
-        formulation, data, knobs = self._image(data)
-        for k in np.unique(winners):
-            part = data[winners == k]
-            for contrast in multiclass.contrasts(self._code, k):
-                w, b = contrast @ self.coef_, contrast @ self.intercept_
-                G, clearance = np.broadcast_to(-w, part.shape), part.X @ w + b
-                tail = formulation.tail(part, knobs, G, np.maximum(clearance, 0))
-                bound[winners == k] += tail
-        return np.minimum(bound, 1) if self.coef_.any() else np.zeros(len(data))
+        scores, (formulation, image, knobs) = self.scores(data.X), self._image(data)
+
+        def crossing(rows: Array, contrast: Array) -> Array:
+            """The chance that this combination of the machines' scores changes its sign."""
+            w, b = contrast @ self.coef_, contrast @ self.intercept_
+            if not (w.any() and rows.any()):
+                return np.zeros(rows.sum())
+            part = image if rows.all() else image[rows]
+            side = np.where(scores[rows] @ contrast > 0, 1.0, -1.0)
+            clearance = np.maximum(side * (part.X @ w + b), 0)
+            return formulation.tail(part, knobs, np.outer(-side, w), clearance)
+
+        return multiclass.flip_bound(self._code, scores, self.winners(scores), crossing)
 
     def _image(self, data: UncertainData) -> Linear:
         """What is validly known of the points' features, whatever set the model was trained on."""

@@ -1,6 +1,5 @@
 """The regressor: the two sides of the tube are two constraints on each point."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from rsvm.arrays import Array
 from rsvm.data import checks
 from rsvm.estimators.base import RobustSVM
 from rsvm.estimators.inputs import checked_data, checked_targets, checked_weights
-from rsvm.formulations import Formulation, Knobs
+from rsvm.formulations import Formulation
 from rsvm.formulations.base import checked
 
 
@@ -21,6 +20,8 @@ class RobustSVR(RegressorMixin, RobustSVM):
     risk that a point leaves the tube by more than its slack, and each side gets half of it.
     The other parameters are those of `RobustSVC`.
     """
+
+    _risk_share = 0.5
 
     def __init__(
         self,
@@ -45,11 +46,6 @@ class RobustSVR(RegressorMixin, RobustSVM):
         self.kernel, self.gamma, self.degree, self.coef0 = kernel, gamma, degree, coef0
         self.n_landmarks, self.noise = n_landmarks, noise
         self.solver, self.tol = solver, tol
-
-    @property
-    def knobs(self) -> Knobs:
-        both = super().knobs
-        return replace(both, epsilon=both.epsilon / 2)
 
     @property
     def bound_(self) -> float:

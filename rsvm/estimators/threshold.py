@@ -9,7 +9,7 @@ from rsvm.data import as_uncertain
 from rsvm.estimators.base import CollapseWarning
 from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations import Formulation, resolve
-from rsvm.solvers import UncertifiedError
+from rsvm.solvers import InseparableError, UncertifiedError
 
 SMALLEST_EPSILON, LARGEST_ETA = 1e-100, 1e15
 
@@ -20,7 +20,8 @@ def collapse_threshold(
     """The largest eta, or the smallest epsilon, that still yields a classifier.
 
     It is inf for eta, or 0 for epsilon, if nothing collapses the model. The value returned has
-    itself been fitted. `params` go to `RobustSVC`; C matters for `ball_lp` alone.
+    itself been fitted. `params` go to `RobustSVC`; C matters only for `ball_lp`, and at inf,
+    where the classifier must separate the sets.
     """
     chosen = resolve(formulation, data := as_uncertain(data))
     knob = next((knob for knob in chosen.knobs if knob in ("eta", "epsilon")), None)
@@ -36,7 +37,7 @@ def collapse_threshold(
             warnings.simplefilter("ignore", CollapseWarning)
             try:
                 return not RobustSVC(chosen, **{**params, knob: value(x)}).fit(data, y).collapsed_
-            except UncertifiedError:
+            except (InseparableError, UncertifiedError):
                 return False
 
     last = np.log(LARGEST_ETA if knob == "eta" else -np.log(SMALLEST_EPSILON))

@@ -49,7 +49,9 @@ def _count(A: Array, level: Array, z: Array) -> Array:
     level = level + YIELD * (TOLERANCE * spread + rounding + 1e-30)
     # Most points lie out of the noise's reach, which the draws' own extent shows exactly.
     middle, reach = A @ (least + most) / 2, np.abs(A) @ (most - least) / 2
-    top = np.minimum(middle + reach, np.sqrt((A**2).sum(axis=1) * np.einsum("ji,ji->i", z, z).max()))
+    top = np.minimum(
+        middle + reach, np.sqrt((A**2).sum(axis=1) * np.einsum("ji,ji->i", z, z).max())
+    )
     certain = level < middle - reach
     hits, undecided = size * certain, ~certain & (level < top + rounding)
     # Where xi = 0 the first two events are one.

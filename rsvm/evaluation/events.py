@@ -43,7 +43,9 @@ class Planes:
         sign = np.array([constraints.sign[:, 0] for constraints in found])
         scores = np.array([model.scores(data.X)[:, 0] for model in models])
         clearance = np.array([constraints.clearance[:, 0] for constraints in found])
-        return cls(np.concatenate([model.coef_ for model in models]), sign, sign * scores, clearance)
+        return cls(
+            np.concatenate([model.coef_ for model in models]), sign, sign * scores, clearance
+        )
 
     @property
     def thresholds(self) -> Array:

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rsvm import noise as laws
-from rsvm.arrays import Array, divide
+from rsvm.arrays import EPS, Array, divide
 from rsvm.data import UncertainData, as_uncertain, checks
 from rsvm.evaluation.counting import batch_sizes, count_events, point_stream
 from rsvm.evaluation.events import (
@@ -90,7 +90,9 @@ class _Judge:
         model, (sign, offset, slack, *_) = self.model, self.constraints
         scores = model.scores(points)
         margin = sign[i] * scores
-        tolerance = TOLERANCE * margin[:256].std(axis=0) + 1e-8 * (np.abs(offset[i]) + slack[i])
+        size = np.abs(offset[i]) + slack[i]
+        rounding = 1e-8 * np.minimum(size, 1) + 8 * EPS * size  # a kernel's whitening costs digits
+        tolerance = TOLERANCE * margin[:256].std(axis=0) + rounding
         violation = (margin < offset[i] - slack[i] - tolerance).any(axis=1).sum()
         margin_error = (margin < offset[i] - tolerance).any(axis=1).sum()
         if not hasattr(model, "classes_"):

@@ -15,8 +15,6 @@ from rsvm.formulations.base import Formulation, Knobs
 from rsvm.sets import Conic, Point, UncertaintySet, stated
 from rsvm.solvers import InseparableError, Problem, Solution, solve
 
-RANDOM_STARTS = 6
-
 
 class ReversedBall(UncertaintySet):
     """h(g) = -radius ||g||, which is concave and so no support function."""
@@ -43,7 +41,13 @@ class BestCase(Formulation):
         if not (problem.offset == 1).all():
             raise ValueError("best_case is defined for classification only")
         search = _Search(problem, problem.uncertainty.radius, solver)
-        found = [search.descend(u, max(tol, 1e-4)) for u in _starts(problem)]
+        rng, n, rough = np.random.default_rng(0), problem.X.shape[1], max(tol, 1e-4)
+        means = problem.X[problem.y > 0].mean(axis=0) - problem.X[problem.y < 0].mean(axis=0)
+        # The first start moves nothing, and so is the plain SVM.
+        starts = [np.zeros(n), means, *_spread(rng, n, 3 if n == 2 else 1)]
+        found = [search.descend(u, rough) for u in starts]
+        if all(solution is None or solution.collapsed for solution in found):
+            found += [search.descend(u, rough) for u in _spread(rng, n, 10)]
         if not (ends := [solution for solution in found if solution is not None]):
             raise InseparableError(
                 "a hard margin (C=inf) needs data that can be separated, and no start of "
@@ -55,15 +59,10 @@ class BestCase(Formulation):
         return replace(polished, bound=np.nan, n_iter=search.n_iter)
 
 
-def _starts(problem: Problem) -> list[Array]:
-    """No move, which is the plain SVM; towards the class means; and seeded random directions."""
-    X, positive, n = problem.X, problem.y > 0, problem.X.shape[1]
-    means = X[positive].mean(axis=0) - X[~positive].mean(axis=0)
-    # Orthogonal frames and their mirror images spread a few directions evenly.
-    rng = np.random.default_rng(0)
-    frames = [np.linalg.qr(rng.normal(size=(n, min(n, 3))))[0].T for _ in range(2)]
-    spread = np.concatenate(frames)[: RANDOM_STARTS // 2]
-    return [np.zeros(n), means, *spread, *-spread]
+def _spread(rng: np.random.Generator, n: int, frames: int) -> Array:
+    """Random orthogonal frames and their mirror images, which spread a few directions evenly."""
+    axes = [np.linalg.qr(rng.normal(size=(n, min(n, 3))))[0].T for _ in range(frames)]
+    return np.concatenate([*axes, *np.negative(axes)])
 
 
 class _Search:
@@ -97,7 +96,8 @@ class _Search:
 
         The steps are short but steady, so the direction is extrapolated while that descends.
         """
-        best, path, ahead = self._plain(direction, tol), [], False
+        path: list[Array] = []
+        best, ahead = self._plain(direction, tol), False
         while best is not None and not best.collapsed:
             u = _unit(best.w)
             if any(u @ seen > 1 - 1e-3 for seen in self.visited):

@@ -1,5 +1,6 @@
 """Nystroem's feature map: phi(x) = k(x, landmarks) whitening."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,8 +28,6 @@ class FeatureMap:
     @classmethod
     def fit(cls, kernel: Kernel, X: Array, n_landmarks: int | None, noise: str | None) -> Self:
         """Choose landmarks from a seeded pool of rows, each time the worst represented one."""
-        if noise not in (None, *LAWS):
-            raise ValueError(f"noise must be one of {', '.join(LAWS)}; got {noise!r}")
         count = n_landmarks or (DEFAULT_MOMENT_LANDMARKS if noise else DEFAULT_LANDMARKS)
         count, cutoff = min(count, len(X)), MOMENT_CUTOFF if noise else 1e-14
         _refuse_size(len(X) * count, "n_landmarks")
@@ -43,11 +42,14 @@ class FeatureMap:
         return cls(kernel, pool[chosen], vectors[:, kept] / np.sqrt(values[kept]), noise)
 
     def transform(self, X: Array) -> Array:
-        return self.scores(X, np.eye(self.whitening.shape[1]))
+        return self._product(X, self.whitening)
 
     def scores(self, X: Array, W: Array) -> Array:
         """phi(X) W', without holding phi(X)."""
-        coefficients, out = self.whitening @ W.T, np.empty((len(X), len(W)))
+        return self._product(X, self.whitening @ W.T)
+
+    def _product(self, X: Array, coefficients: Array) -> Array:
+        out = np.empty((len(X), coefficients.shape[1]))
         for block in blocks(len(X), len(self.landmarks), 1 << 17):
             out[block] = self.kernel(X[block], self.landmarks) @ coefficients
         return out
@@ -67,6 +69,7 @@ class FeatureMap:
             raise ValueError("a kernel needs the exact law, so the means cannot have bounds")
         (m, n), T, Z = data.shape, self.whitening, self.landmarks
         _refuse_size(m * T.shape[1] ** 2, "n_landmarks, or fewer rows")
+        moments: Callable[[Array, Array, Array], tuple[Array, Array]]
         if self.noise == "uniform_box":
             lower, upper = data.box("noise='uniform_box'")
             X, size = data.X + (lower + upper) / 2, (upper - lower) / 2

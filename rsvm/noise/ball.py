@@ -5,8 +5,8 @@ from scipy.special import betainc, betaincinv
 
 from rsvm.arrays import Array
 from rsvm.data import MissingFieldError, UncertainData
-from rsvm.noise.base import Source, StandardisedLaw, in_units, uniform
-from rsvm.sets import Ball
+from rsvm.noise.base import Source, StandardisedLaw, in_units, true_moments, uniform
+from rsvm.sets import Ball, stated
 
 
 class UniformBall(StandardisedLaw):
@@ -22,6 +22,15 @@ class UniformBall(StandardisedLaw):
         if data.radius is None:
             raise MissingFieldError("uniform_ball noise needs radius, which is missing")
         return Ball(data.radius, 2, data.shape[1])
+
+    def properties(self, data: UncertainData) -> frozenset[str]:
+        ball = self.support(data)
+        std = ball.bounding_box(data.shape)[1] / np.sqrt(data.shape[1] + 2)
+        holds = {
+            "moments": true_moments(data, 0 * std, std),
+            "bounded": data.lower is not None and stated.box(data, "").contains(ball, data.shape),
+        }
+        return frozenset(name for name in holds if holds[name])
 
     def source(self, data: UncertainData) -> Source:
         n = data.shape[1]

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from rsvm.arrays import Array, divide
+from rsvm.arrays import EPS, Array, divide
 from rsvm.data import UncertainData
 from rsvm.sets import UncertaintySet, stated
 
@@ -91,6 +91,21 @@ class StandardisedLaw(NoiseLaw):
 
     def sample(self, data: UncertainData, i: int, size: int, rng: np.random.Generator) -> Array:
         return self.source(data[i]).perturbations(rng, 0, size)
+
+
+def independent_std(data: UncertainData, name: str) -> Array | None:
+    if data.is_correlated:
+        raise ValueError(f"{name} noise has independent features, but cov has correlations")
+    return data.marginal_std
+
+
+def true_moments(data: UncertainData, mean: Array, std: Array) -> bool:
+    """Whether what the data states holds for uncorrelated noise with this mean and deviation."""
+    stated_std, means = data.marginal_std, stated.mean_box(data)
+    rounding = 1e-9 * std + 8 * EPS * np.abs(data.X)
+    off = np.abs(mean - (0 if means is None else means.clip(mean))) > rounding
+    wide = stated_std is not None and (np.hypot(mean, std) > stated_std + rounding).any()
+    return not (off.any() or wide or data.is_correlated)
 
 
 def in_units(threshold: Array, unit: Array) -> Array:

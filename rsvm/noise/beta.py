@@ -1,12 +1,14 @@
 """Independent beta laws in a box, of which the uniform law is one."""
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import betainc, betaincinv
 
 from rsvm.arrays import Array, divide, row_dot
 from rsvm.data import MissingFieldError, UncertainData
 from rsvm.noise import lattice
-from rsvm.noise.base import Source, StandardisedLaw, uniform
+from rsvm.noise.base import Source, StandardisedLaw, independent_std, true_moments, uniform
+
+NEGLIGIBLE = 1e-30
 
 
 class BetaBox(StandardisedLaw):
@@ -23,10 +25,13 @@ class BetaBox(StandardisedLaw):
     def parameters(self, data: UncertainData) -> tuple[Array, Array, Array, Array]:
         """d = start + width Beta(a, b)."""
         lower, upper = data.box(f"{self.name} noise")
-        if data.std is None:
+        if (std := independent_std(data, self.name)) is None:
             raise MissingFieldError(f"{self.name} noise needs std, which is missing")
-        random = data.std > 0
-        total = divide(-lower * upper, data.std**2, fill=3) - 1
+        random = std > 0
+        # Past 1e5 deviations a bound no longer shapes the law, and would break the beta function.
+        far = 1e5 * np.maximum(std, divide(std**2, np.minimum(-lower, upper)))
+        lower, upper = np.maximum(lower, -far), np.minimum(upper, far)
+        total = divide(-lower * upper, std**2, fill=3) - 1
         if (total <= 0).any():
             i, j = np.argwhere(total <= 0)[0]
             raise ValueError(f"no beta law has so large a std in its box at row {i}, feature {j}")
@@ -35,40 +40,47 @@ class BetaBox(StandardisedLaw):
 
     def source(self, data: UncertainData) -> Source:
         start, width, a, b = self.parameters(data)
+        mean = a / (a + b)
 
         def draw(rng: np.random.Generator, i: int, size: int) -> Array:
-            if np.abs(a[i] - 1).max() > 1e-9:
-                return rng.beta(a[i, :, None], b[i, :, None], (len(a[i]), size))
+            """Centred before they are rounded: the law may fill very little of its box."""
+            if np.abs(a[i] - 1).max() > 1e-9 or b[i].max() > 10:
+                return rng.beta(a[i, :, None], b[i, :, None], (len(a[i]), size)) - mean[i, :, None]
             # Inverting Beta(1, b) is ten times faster than sampling it.
             z = uniform(rng, len(a[i]), size)
             if np.abs(b[i] - 1).max() > 1e-9:
                 z = 1 - z ** (1 / b[i, :, None]).astype(np.float32)
+            z -= mean[i, :, None].astype(np.float32)
             return z
 
-        return Source(draw, width, start)
+        return Source(draw, width, start + width * mean)
 
-    def _descent(self, data: UncertainData, G: Array) -> tuple[Array, Array, Array, Array]:
-        """G.d = top - sum_j span_j Beta(a_j, b_j)."""
+    def _descent(self, data: UncertainData, G: Array) -> tuple[Array, Array, Array]:
+        """G.d = top - sum_j span_j B_j, where B_j is the part of a beta law that has any mass."""
         start, width, a, b = self.parameters(data)
-        top = row_dot(G, start + width * (G > 0))
-        return top, np.abs(G) * width, np.where(G > 0, b, a), np.where(G > 0, a, b)
+        a, b, span = np.where(G > 0, b, a), np.where(G > 0, a, b), np.abs(G) * width
+        low, high, narrow = np.zeros(G.shape), np.ones(G.shape), a + b > 20
+        low[narrow] = betaincinv(a[narrow], b[narrow], NEGLIGIBLE)
+        high[narrow] = 1 - betaincinv(b[narrow], a[narrow], NEGLIGIBLE)
+        top = row_dot(G, start + width * (G > 0)) - row_dot(span, low)
+        return top, span * (high - low), np.stack([a, b, low, high - low])
 
     def spread(self, data: UncertainData, G: Array) -> Array:
         _, width, a, b = self.parameters(data)
         return np.sqrt(row_dot((G * width) ** 2, a * b / ((a + b) ** 2 * (a + b + 1))))
 
     def tail(self, data: UncertainData, G: Array, threshold: Array) -> tuple[Array, Array]:
-        top, span, a, b = self._descent(data, G)
+        top, span, shapes = self._descent(data, G)
         depth = top - threshold
         probability, error = (depth > 0).astype(float), np.zeros(len(G))
         for i in np.flatnonzero((depth > 0) & (depth < span.sum(axis=1))):
-            shortfall = _shortfall(a[i : i + 1], b[i : i + 1])
+            shortfall = _shortfall(shapes[:, i : i + 1])
             probability[i], error[i] = lattice.lower_tail(shortfall, span[i], depth[i])
         return probability, error
 
     def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
-        top, span, a, b = self._descent(data, G)
-        return top - lattice.lower_quantile(_shortfall(a, b), span, self.spread(data, G), epsilon)
+        top, span, shapes = self._descent(data, G)
+        return top - lattice.lower_quantile(_shortfall(shapes), span, self.spread(data, G), epsilon)
 
 
 class UniformBox(BetaBox):
@@ -82,10 +94,17 @@ class UniformBox(BetaBox):
         one = np.broadcast_to(1.0, data.shape)
         return lower, upper - lower, one, one
 
+    def properties(self, data: UncertainData) -> frozenset[str]:
+        """The box alone decides this law, so the data's moments may not be its own."""
+        start, width, *_ = self.parameters(data)
+        agrees = true_moments(data, start + width / 2, width / np.sqrt(12))
+        return self.traits if agrees else self.traits - {"moments"}
 
-def _shortfall(a: Array, b: Array) -> lattice.Shortfall:
+
+def _shortfall(shapes: Array) -> lattice.Shortfall:
     def shortfall(j: int, x: Array) -> Array:
-        p, q = a[:, j, None], b[:, j, None]
-        return x * betainc(p, q, x) - p / (p + q) * betainc(p + 1, q, x)
+        a, b, low, length = shapes[:, :, j, None]
+        x = np.minimum(low + length * x, 1)
+        return (x * betainc(a, b, x) - a / (a + b) * betainc(a + 1, b, x)) / length
 
     return shortfall

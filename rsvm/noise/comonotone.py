@@ -1,4 +1,4 @@
-"""The negative control: uniform in each feature, but all features move against the model at once."""
+"""The negative control: uniform in each feature, but all move against the model at once."""
 
 import numpy as np
 

@@ -40,7 +40,7 @@ def lower_tail(shortfall: Shortfall, span: Array, t: float) -> tuple[float, floa
 
 def _lower_tail(shortfall: Shortfall, span: Array, t: float, nodes: int) -> float:
     """Tilting by exp(-theta S) moves the tail to the bulk, where the FFT's rounding is harmless."""
-    terms = np.flatnonzero(span > 0)
+    terms = np.flatnonzero(span > 0).tolist()
     masses, k = np.zeros((len(terms), nodes + 1)), np.arange(nodes + 1)
     for row, j in zip(masses, terms, strict=True):
         found = _masses(shortfall, j, span[j : j + 1], np.array([t / nodes]), nodes + 1)[0]

@@ -1,4 +1,4 @@
-"""The extremal law of (41): each coordinate is at its upper bound, or at one point below its mean."""
+"""The extremal law of (41): each coordinate is at its upper bound, or at one lower point."""
 
 import numpy as np
 from scipy.optimize import brentq
@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from rsvm.arrays import Array, divide, row_dot
 from rsvm.data import UncertainData
 from rsvm.noise import lattice
-from rsvm.noise.base import Source, StandardisedLaw, uniform
+from rsvm.noise.base import Source, StandardisedLaw, independent_std, uniform
 
 ENUMERATED = 30
 IMPORTANCE_DRAWS = 20_000
@@ -25,7 +25,8 @@ class TwoPoint(StandardisedLaw):
     def parameters(self, data: UncertainData) -> tuple[Array, Array, Array]:
         """d = start + jump Bernoulli(p). Without a std, the variance is the largest possible."""
         lower, upper = data.box(f"{self.name} noise")
-        variance = np.minimum(-lower * upper, np.inf if data.std is None else data.std**2)
+        std = independent_std(data, self.name)
+        variance = np.minimum(-lower * upper, np.inf if std is None else std**2)
         start = -divide(variance, upper)
         return start, (upper - start) * (variance > 0), divide(variance, variance + upper**2)
 

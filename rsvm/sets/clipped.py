@@ -34,7 +34,7 @@ class ClippedEllipsoid(OrthantSet):
         level2, count = pull2.sum(axis=0), -1
         while True:
             free = pull2 <= cap2 * level2
-            if count == (count := np.count_nonzero(free)):
+            if count == (count := int(np.count_nonzero(free))):
                 break
             free_pull2 = np.einsum("ji,ji->i", pull2, free)
             budget = 1 - np.einsum("ji,ji->i", cap2, ~free)

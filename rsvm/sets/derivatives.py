@@ -91,7 +91,7 @@ class Derivatives:
 
 
 class NormMultiple(Derivatives):
-    """h_i = radius_i times the lift's linear norm, which the solver adds to the rows' linear part."""
+    """h_i = radius_i times the lift's linear norm, which joins the rows' linear part."""
 
     def __init__(self, lift: Lift, radius: Array) -> None:
         super().__init__(lift, constant, np.zeros(len(radius)))

@@ -44,12 +44,12 @@ class Lift:
         out[self.bounded] += multipliers
 
     def add_curvature(self, diagonal: Array, theta: Array) -> Array | None:
-        """Add the diagonal of B' diag(theta) B, and return its coupling of w with v's last entry."""
+        """Add the diagonal of B' diag(theta) B, and return how it couples w to v[-1]."""
         diagonal[self.bounded] += theta
         return None
 
     def subgradient(self, gradient: Array, alpha: Array, pull: Array, multipliers: Array) -> Array:
-        """Subgradients in w, (n, m), whose alpha-weighted sum cancels `pull` where a kink allows."""
+        """Subgradients in w, (n, m), whose alpha-weighted sum cancels `pull` if a kink allows."""
         return gradient[: self.n]
 
 

@@ -16,12 +16,16 @@ from rsvm.sets.simplex import maximise
 class Polytope(UncertaintySet):
     """D_i d <= room_i, with room_i >= 0. D is (q, n) or (m, q, n).
 
-    It is stored for d / unit, where `unit` is each feature's scale, with rows of unit length.
+    It is stored for d / unit, with rows of unit length. A feature's unit is its `spread` among the
+    points, kept within reach of the polytopes' own extent along it.
     """
 
-    def __init__(self, D: Array, room: Array, unit: Array) -> None:
-        if D.ndim == 3 and (D == D[0]).all():
+    def __init__(self, D: Array, room: Array, spread: Array) -> None:
+        if D.ndim == 3 and (D[0] == D).all():
             D = D[0]
+        extent = _extent(D, room)
+        unit = np.where(np.isfinite(extent), np.clip(spread, extent / 4, 1e4 * extent), spread)
+        unit[unit == 0] = unit.max() or 1
         length = np.linalg.norm(D * unit, axis=-1)
         self.D = divide(D * unit, length[..., None])
         self.room, self.unit = divide(room, length, fill=1), unit
@@ -62,3 +66,11 @@ class Polytope(UncertaintySet):
         normals = np.moveaxis(self.D / self.unit, -2, 0)
         reach = [other.support(np.broadcast_to(normal, shape)) for normal in normals]
         return within(np.stack(reach, axis=1), self.room)
+
+
+def _extent(D: Array, room: Array) -> Array:
+    """Along each axis, a typical distance to the nearest facet that does not pass through 0."""
+    step = 1 + len(room) // 16
+    normals, room = np.abs(D if D.ndim == 2 else D[::step]), room[::step, :, None]
+    distance = divide(np.where(room > 0, room, np.inf), normals, np.inf)
+    return np.sort(distance.min(axis=1), axis=0)[len(room) // 2]

@@ -4,7 +4,7 @@ import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.data import MissingFieldError, UncertainData
-from rsvm.data.checks import facet_values
+from rsvm.data.checks import facet_room
 from rsvm.sets.ball import Ball
 from rsvm.sets.base import UncertaintySet
 from rsvm.sets.box import Box
@@ -33,9 +33,8 @@ def polytope(data: UncertainData, user: str, eta: float = 1.0) -> Polytope | Box
         if data.lower is None:
             raise MissingFieldError(f"{user} needs D and d, or lower and upper, which are missing")
         return box(data, user, eta)
-    room = np.maximum(data.d - facet_values(data.D, data.X), 0)
-    spread = np.ptp(data.X, axis=0) / 4
-    return Polytope(data.D, eta * room, np.where(spread > 0, spread, spread.max() or 1))
+    room = facet_room(data.D, data.d, data.X)
+    return Polytope(data.D, eta * room, np.ptp(data.X, axis=0) / 4)
 
 
 def ellipsoid(data: UncertainData, kappa: float, user: str) -> Ellipsoid | CorrelatedEllipsoid:
@@ -45,6 +44,8 @@ def ellipsoid(data: UncertainData, kappa: float, user: str) -> Ellipsoid | Corre
         )
     if data.cov is not None and data.is_correlated:
         return CorrelatedEllipsoid(data.cov, kappa)
+    if data.correlations_unknown:  # by Cauchy and Schwarz, this covers any correlations
+        kappa *= np.sqrt(data.shape[1])
     return Ellipsoid(data.marginal_std, kappa)
 
 

@@ -13,7 +13,7 @@ LAST_RESORT = 1e-6
 
 @dataclass(frozen=True)
 class Solution:
-    """A model, its recomputed objective, and the dual point (alpha, worst_points) that bounds it."""
+    """A model, its recomputed objective, and a dual point (alpha, worst_points) to bound it."""
 
     w: Array
     b: float
@@ -37,9 +37,10 @@ class Solution:
 
 
 def relative_gap(objective: float, bound: float) -> float:
+    """A bound above the objective shows a fault too, so it counts."""
     if not np.isfinite(objective):
         return np.inf
-    return max(objective - bound, 0) / objective if objective else 0.0
+    return abs(objective - bound) / objective if objective else 0.0
 
 
 def certify(

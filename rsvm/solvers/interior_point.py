@@ -55,7 +55,7 @@ class Iterate:
         features = (self.A.coordinates if isinstance(self.A, Factored) else self.A)[: lift.n]
         distance = np.einsum("ji,ji,j->i", features, features, 1 / (lift.n * problem.scale**2))
         leverage = np.sqrt(np.maximum(distance / 9, 1))
-        alpha, positive = problem.cost / (2 * leverage), problem.y > 0
+        alpha, positive = problem.cost / (3.5 * leverage), problem.y > 0
         up, down = alpha @ positive, alpha @ ~positive
         alpha *= min(up, down) / np.where(positive, up, down)
         self.height = height = float(np.abs(rows).sum()) / m
@@ -68,7 +68,7 @@ class Iterate:
         if lift.smoothing:
             share[-1] = m / 2
         own, multipliers = self.derivatives.start(alpha, gap / m)
-        s, xi = height * leverage + np.maximum(-rows, 0), height + np.maximum(rows, 0)
+        s, xi = 2 * height * leverage + np.maximum(-rows, 0), height + np.maximum(rows, 0)
         self.primal = np.concatenate([s, xi, faces, own])
         self.dual = np.concatenate(
             [alpha, problem.cost - alpha, gap / m * share / faces, multipliers]
@@ -103,7 +103,7 @@ class Iterate:
         self.complementarity = float(self.primal @ self.dual)
 
     def step(self, floor: float) -> bool:
-        """Predict and correct, aiming at a complementarity of at least `floor`. False on a stall."""
+        """Predict and correct, towards a complementarity of `floor` or more. False on a stall."""
         primal, dual, before = self.primal, self.dual, self.complementarity
         solve = self._factorise()
         if solve is None:

@@ -1,4 +1,7 @@
-"""Factorise the Newton matrix M + G diag(weights) G', with M = diag + Hessian, on its smaller side."""
+"""Solve Newton's equations, on the side of the unknowns or of the rows, whichever is smaller:
+
+M dx + G dalpha = -force,    dalpha = weights (G'dx + excess),    M = diagonal + Hessian
+"""
 
 from collections.abc import Callable
 
@@ -9,7 +12,7 @@ from rsvm.arrays import Array
 from rsvm.sets.derivatives import Hessian
 from rsvm.solvers.rows import Rows, gram
 
-# (force, excess) -> (dx, dalpha), where M dx + G dalpha = -force and dalpha = weights (G'dx + excess)
+# From (force, excess) to (dx, dalpha).
 Solve = Callable[[Array, Array], tuple[Array, Array]]
 
 
@@ -60,7 +63,7 @@ def _tall(
 def _wide(
     diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
 ) -> Solve | None:
-    """Eliminate the weights; solve for the rank-one terms' coefficients and the last two unknowns."""
+    """Eliminate the weights; solve for the rank-one coefficients and the last two unknowns."""
     if hessian.columns is not None and hessian.weights is not None:
         used = hessian.weights > 0
         columns = np.zeros((len(G), used.sum()))

@@ -42,27 +42,36 @@ def _attempts(problem: Problem, solver: str, tol: float) -> Iterator[Solution | 
     if solver in ("auto", "native"):
         derivatives = problem.uncertainty.derivatives(-problem.y)
         if derivatives is not None:
-            yield from _at_two_costs(problem, lambda p: solve_native(p, derivatives, tol), tol)
+            yield from _at_two_costs(
+                problem, lambda p: solve_native(p, derivatives, tol), tol, False
+            )
         elif solver == "native":
             raise ValueError("this set has no derivatives for solver='native': use solver='auto'")
     if solver != "native":
         from rsvm.solvers.conic import solve_conic  # importing CVXPY takes a second
 
         name = "clarabel" if solver == "auto" else solver
-        yield from _at_two_costs(problem, lambda p: solve_conic(p, name, tol), tol)
+        yield from _at_two_costs(problem, lambda p: solve_conic(p, name, tol), tol, True)
 
 
 def _at_two_costs(
-    problem: Problem, route: Callable[[Problem], Solution | None], tol: float
+    problem: Problem, route: Callable[[Problem], Solution | None], tol: float, larger_first: bool
 ) -> Iterator[Solution | None]:
     """At a tiny C the solution may be too small to resolve, but it is proportional to C."""
-    yield route(problem)
+    if not larger_first:
+        yield route(problem)
     boost = 0.01 / (problem.cost.sum() * (problem.scale @ problem.scale))
-    if boost > 1 and (large := route(replace(problem, cost=boost * problem.cost))):
+    if (
+        boost > 1
+        and not problem.regulariser.q
+        and (large := route(replace(problem, cost=boost * problem.cost)))
+    ):
         shift = large.b + problem.centre @ large.w - problem.flat_intercept
         d = large.worst_points - problem.X
         small = certify(problem, large.w / boost, shift / boost, large.alpha / boost, d, tol)
         yield replace(small, solver=large.solver, n_iter=large.n_iter)
+    if larger_first:
+        yield route(problem)
 
 
 def _accept(solution: Solution | None, tol: float) -> Solution:
@@ -87,7 +96,8 @@ def _hard_margin(problem: Problem, solver: str, tol: float) -> Solution:
         if solution is not None and solution.imbalance < 1e-9 and solution.bound > cost / 2:
             raise InseparableError(
                 "a hard margin (C=inf) needs data that can be separated, uncertainty included, "
-                f"and this cannot be: see row {solution.slack.argmax()}; choose a finite C"
+                f"and its classes meet to within 1e-9: see row {solution.slack.argmax()}; choose a "
+                "finite C"
             )
         cost, solution = cost * 1e4, None
     return _accept(solution, tol)

@@ -21,8 +21,8 @@ SUMMARIES = {
         "On the focus dataset. A column named after a model holds its median conservativeness. "
         "bernstein_wins is the share of pairs, on the same data and C, in which (43) has a lower "
         "objective than (38). _exact is the largest exact violation probability, _error the noisy "
-        "test error at tuned C, and _collapsed the share of fits that collapsed. Skewed noise treats the two "
-        "classes differently, and the median then falls to either class's value or between them.",
+        "test error at tuned C, and _collapsed the share of fits that collapsed. Errors are means "
+        "over the seeds on which neither collapsed.",
     ),
     "crossing": (
         "Where they cross",

@@ -8,6 +8,7 @@ import pandas as pd
 from rsvm.study.selection import at, usable
 
 Tables = Mapping[str, pd.DataFrame]
+PROMISE_NOTHING = ["nominal", "best_case"]
 
 
 def findings(tables: Tables, focus: dict[str, Any]) -> list[str]:
@@ -49,7 +50,7 @@ def _crossing(crossing: pd.DataFrame) -> Iterator[str]:
             "v = (std / half-width)², which is 1/3 for uniform noise; above it, Chebyshev is. The "
             f"trained models cross at ε = {', '.join(parts)}, within {max(miss, 1e-6):.0e} of the "
             "closed form. Bernstein also needs true bounds and independent features. Without "
-            "them, only Chebyshev keeps its promise."
+            "them, only Chebyshev still has a guarantee, given the true covariance."
         )
 
 
@@ -57,13 +58,14 @@ def _promises(tables: Tables) -> Iterator[str]:
     runs = tables["runs"]
     fits = usable(runs)
     verdicts = fits[fits.guaranteed].verdict.value_counts()
-    outside = fits[~fits.guaranteed]
+    outside = fits[~fits.guaranteed & ~fits.formulation.isin(PROMISE_NOTHING)]
     yield (
         f"Do the promises hold? Of {len(runs):,} fits, {(runs.status != 'ok').sum():,} failed and "
-        f"{runs.collapsed.sum():,} collapsed. Among the {verdicts.sum():,} others whose assumptions "
-        f"hold, {verdicts.get('violated', 0):,} are violated, {verdicts.get('holds', 0):,} hold and "
-        f"{verdicts.get('undecided', 0):,} are too close to their bound to decide. Outside their "
-        f"assumptions, {(outside.verdict == 'violated').sum():,} of {len(outside):,} are violated."
+        f"{runs.collapsed.sum():,} collapsed. Among the {verdicts.sum():,} others whose "
+        f"assumptions hold, {verdicts.get('violated', 0):,} are violated, "
+        f"{verdicts.get('holds', 0):,} hold and {verdicts.get('undecided', 0):,} are too close to "
+        "their bound to decide. Outside their assumptions, "
+        f"{(outside.verdict == 'violated').sum():,} of {len(outside):,} robust fits are violated."
     )
 
 
@@ -73,10 +75,11 @@ def _tightness(tightness: pd.DataFrame) -> Iterator[str]:
     )
     low, high = ratio.min(), ratio.max()
     yield (
-        "Can the bounds be improved? Hardly, for their classes of laws: on its extremal law, the "
-        f"worst point's sampled rate is at least {low['extremal', 'chebyshev']:.2f} ε for "
-        f"Chebyshev and {low['extremal', 'bernstein']:.2f} ε for Bernstein, while uniform noise "
-        f"gives at most {high['ordinary'].max():.2f} ε. With dependent features, Bernstein's rate "
+        "Can the bounds be improved? Hardly, for their classes of laws. On each bound's extremal "
+        f"law, the worst point's rate is {low['extremal'].min():.2f} ε or more, and "
+        f"{(tightness[tightness.case == 'extremal'].verdict == 'violated').sum()} such fits are "
+        f"violated; at the same risks, uniform noise gives at most {high['ordinary'].max():.2f} ε. "
+        "With dependent features, Bernstein's rate "
         f"reaches {high['comonotone', 'bernstein']:.0f} ε. Chebyshev allows dependence but needs "
         f"the true covariance: told that there is none, it reaches "
         f"{high['comonotone', 'chebyshev']:.1f} ε."
@@ -98,8 +101,8 @@ def _chernoff(runs: pd.DataFrame) -> Iterator[str]:
 
 def _accuracy(accuracy: pd.DataFrame, runs: pd.DataFrame, focus: dict[str, Any]) -> Iterator[str]:
     # Comonotone noise adapts to each model, so it is no fair test of accuracy.
-    robust = ~accuracy.model.isin(["nominal", "best_case"]) & (accuracy.noise != "comonotone")
-    rows = accuracy[robust].dropna(subset="difference")
+    robust = ~accuracy.model.isin(PROMISE_NOTHING) & (accuracy.noise != "comonotone")
+    rows = accuracy[robust & (accuracy.seeds == accuracy.seeds.max())].dropna(subset="difference")
     if len(rows):
         better, worse = (rows.high < 0).sum(), (rows.low > 0).sum()
         if rows.low.isna().all():
@@ -132,14 +135,15 @@ def _accuracy(accuracy: pd.DataFrame, runs: pd.DataFrame, focus: dict[str, Any])
 
 def _replicates(replicates: pd.DataFrame) -> Iterator[str]:
     fewest = replicates[replicates.k == replicates.k.min()]
-    parts = [
-        f"{(rows.verdict == 'violated').sum()} of {len(rows)} with {moments} moments"
-        + (f" ({rows.collapsed.sum()} collapsed)" if rows.collapsed.any() else "")
-        for moments, rows in fewest.groupby("moments", sort=False)
-    ]
+    parts = []
+    for (name, moments), rows in fewest.groupby(["formulation", "moments"]):
+        kept = rows[~rows.collapsed]
+        count = f"{(kept.verdict == 'violated').sum()} of {len(kept)}" if len(kept) else "none"
+        collapsed = f" ({rows.collapsed.sum()} more collapsed)" if rows.collapsed.any() else ""
+        parts.append(f"{count} fits of {name} with {moments} moments{collapsed}")
     yield (
-        f"What if the moments are estimated? From {fewest.k.iloc[0]} replicates, the promise to the "
-        f"worst point is violated in {', '.join(parts)}."
+        f"What if the moments are estimated? From {fewest.k.iloc[0]} replicates, the promise to "
+        f"the worst point is violated in {'; '.join(parts)}."
     )
 
 

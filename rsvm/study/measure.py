@@ -48,6 +48,7 @@ def _measure_seed(
     config: dict[str, Any],
 ) -> pd.DataFrame:
     W, b, demand = np.stack(fits.w), fits.b.to_numpy(), np.stack(fits.demand)
+    b = np.where(b == 0, -1e-12, b)  # a score of 0, as after a collapse, predicts the first class
 
     def sample(part: str, draws: int) -> tuple[Planes, Array]:
         data, y = samples[part]
@@ -101,7 +102,10 @@ def _exact(
         active = np.flatnonzero((clearance <= demand + ACTIVE) & (spread > 0))
         if len(active) and not np.isnan(epsilon):
             needed = np.maximum(law.quantile(data[active], G[active], epsilon), 0)
-            found["conservativeness"] = float(np.median(divide(demand[active], needed, np.inf)))
+            ratio, side = divide(demand[active], needed, np.inf), sample.y[active]
+            # Skewed noise gives each class its own value, and one median would jump between them.
+            medians = [np.median(ratio[side == label]) for label in np.unique(side)]
+            found["conservativeness"] = np.prod(medians) ** (1 / len(medians))
     return found
 
 

@@ -58,9 +58,11 @@ def chebyshev_vs_bernstein(runs: pd.DataFrame) -> pd.DataFrame:
     objectives = objectives.reindex(columns=RIVALS).dropna()
     lower = objectives.bernstein < objectives.chebyshev * (1 - 1e-6)
     table["bernstein_wins"] = lower.groupby(keys).mean()
+    best = tuned(rivals)
+    both = best[best.duplicated(["noise", "epsilon", "seed"], keep=False)]
     for name in RIVALS:
         table[f"{name}_exact"] = by_model(usable(ok), "violation_exact", "max", name)
-        table[f"{name}_error"] = by_model(tuned(ok), "noisy_test_error", "mean", name)
+        table[f"{name}_error"] = by_model(both, "noisy_test_error", "mean", name)
         table[f"{name}_collapsed"] = by_model(ok, "collapsed", "mean", name)
     return table.reset_index()
 
@@ -77,6 +79,7 @@ def accuracy(runs: pd.DataFrame) -> pd.DataFrame:
     keys = ["dataset", "noise", "model"]
     table = paired(best, keys, "noisy_test_error", best.join(plain, on=cell).plain)
     others = best.groupby(keys)[["test_error", "worst_case_test_error", "uncovered"]].mean()
+    others["median_C"] = best.groupby(keys).C.median()
     return table.join(others, on=keys)
 
 

@@ -41,6 +41,6 @@ for figure in FIGURES:
     rule:
         name:
             f"figure_{figure}"
-        localrule: True
         input:
             figure_files([figure]),
+        localrule: True

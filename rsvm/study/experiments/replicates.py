@@ -44,7 +44,7 @@ def _repeat(k: int, seed: int, solver: str) -> pd.DataFrame:
         ("plug-in", "chebyshev", own),
         ("plug-in", "bernstein_box", own),
         ("pooled", "chebyshev", UncertainData.from_replicates(rows, groups)),
-        ("confidence", "chebyshev", confident),
+        ("confidence", "bernstein", confident),
         ("confidence", "bernstein_box", confident),
     ]
     models = [

@@ -7,8 +7,8 @@ from rsvm.study.figures.style import EPSILON, Style, look, risk_axis
 TITLE = "The clearance that each bound demands"
 CAPTION = (
     "For uniform noise on n features with equal weights, in standard deviations of w.d. The true "
-    "quantile is what the law needs. Circles mark where Chebyshev crosses Bernstein, with the exact "
-    "ν of (42) and with the survey's shortcut ν = 1; to their left Bernstein demands less."
+    "quantile is what the law needs. Circles mark where Chebyshev crosses Bernstein, with the "
+    "exact ν of (42) and with the survey's shortcut ν = 1; to their left Bernstein demands less."
 )
 CURVES = {
     "chebyshev": look("chebyshev"),

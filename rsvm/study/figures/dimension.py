@@ -7,8 +7,8 @@ from rsvm.study.selection import at, usable
 TITLE = "Conservativeness against dimension"
 CAPTION = (
     "The clearance demanded over the clearance needed, at the focus geometry, noise and C: the "
-    "median over active points, and then the median and range over seeds. 1 is exact. Only fits "
-    "whose assumptions hold are shown."
+    "geometric mean of each class's median over its active points, and then the median and range "
+    "over seeds. 1 is exact. Only fits whose assumptions hold are shown."
 )
 
 

@@ -6,9 +6,9 @@ from rsvm.study.selection import at, tuned
 
 TITLE = "The price of robustness"
 CAPTION = (
-    "Each marker is one value of a model's knob, at tuned C and at the focus dataset and noise. The "
-    "violation is the largest exact probability over seeds; markers on the left edge stand for "
-    "anything smaller, 0 included. The other axes are means over seeds. Uncovered points have "
+    "Each marker is one value of a model's knob, at tuned C and at the focus dataset and noise. "
+    "The violation is the largest exact probability over seeds; markers on the left edge stand "
+    "for anything smaller, 0 included. The other axes are means over seeds. Uncovered points have "
     "ξ ≥ 1, so nothing bounds their misclassification."
 )
 FLOOR = 1e-8

@@ -5,9 +5,10 @@ from rsvm.study.figures.style import EPSILON, GUIDE, Style, look, plain_ticks, v
 
 TITLE = "Tightness, and the negative control"
 CAPTION = (
-    "The worst point's sampled violation, with intervals at level 1 - 1e-7. Uniform noise stays far "
-    "below the bound. Each bound's own extremal law nearly attains it. Comonotone noise, which both "
-    "models are told is independent, breaks Bernstein's at every risk, and Chebyshev's at the largest."
+    "The worst point's sampled violation, with intervals at level 1 - 1e-7. Uniform noise stays "
+    "far below the bound. Each bound's own extremal law nearly attains it. Comonotone noise, "
+    "which both models are told is independent, breaks Bernstein's at every risk, and Chebyshev's "
+    "at the largest."
 )
 CASES = {"ordinary": "uniform noise", "extremal": "extremal laws", "comonotone": "comonotone noise"}
 

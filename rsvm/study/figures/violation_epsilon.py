@@ -6,10 +6,10 @@ from rsvm.study.selection import at, usable, worst
 
 TITLE = "Violation against the risk"
 CAPTION = (
-    "The worst point over all seeds, at the focus dataset and C. Markers, set slightly apart, are sampled rates, with "
-    "intervals at level 1 - 1e-7; lines are exact probabilities, dotted where the model's "
-    "assumptions do not hold, and leave the panel where they are tiny or 0. Above the dashed "
-    "diagonal the promise is broken."
+    "The worst point over all seeds, at the focus dataset and C. Markers, set slightly apart, are "
+    "sampled rates, with intervals at level 1 - 1e-7; lines are exact probabilities, dotted where "
+    "the model's assumptions do not hold, and leave the panel where they are tiny or 0. Above the "
+    "dashed diagonal the promise is broken."
 )
 FLOOR = 1e-9
 COLUMNS = ["guaranteed", "violation_max", "violation_max_low", "violation_max_high"]
