@@ -29,12 +29,12 @@ def copy_project(folder):
     return folder
 
 
-def start(folder, *arguments):
+def start(folder, *arguments, stdout=subprocess.PIPE):
     return subprocess.Popen(
         [sys.executable, "-m", "snakemake", *arguments],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(folder)},
-        stdout=subprocess.PIPE,
+        stdout=stdout,
         stderr=subprocess.STDOUT,
         text=True,
         start_new_session=True,
@@ -43,7 +43,7 @@ def start(folder, *arguments):
 
 def snakemake(folder, *arguments, fails=False):
     process = start(folder, *arguments)
-    output = process.communicate()[0]
+    output = process.communicate(timeout=500)[0]
     assert bool(process.returncode) == fails, output
     return output
 
@@ -101,9 +101,9 @@ def test_it_is_clean_and_has_nothing_left_to_do(project):
 
 
 def test_a_killed_run_resumes_to_the_same_bytes_on_one_core(project, tmp_path):
-    process = start(copy_project(tmp_path), "--cores", "2", *QUICK)
+    process = start(copy_project(tmp_path), "--cores", "2", *QUICK, stdout=subprocess.DEVNULL)
     while len(list(tmp_path.glob("results/quick/logs/train/*"))) < 2:
-        assert process.poll() is None, process.stdout.read()
+        assert process.poll() is None
         time.sleep(0.02)
     os.killpg(process.pid, signal.SIGKILL)
     process.communicate()

@@ -25,11 +25,8 @@ def summarise(
         raise ValueError(f"groups has shape {labels.shape}, but X has {len(X)} rows")
     missing = [label is None or label != label for label in labels.tolist()]
     checks.refuse(np.array(missing), "the group is missing")
-    subjects, first, subject, k = np.unique(
-        labels, return_index=True, return_inverse=True, return_counts=True
-    )
-    # Averaging the differences from one replicate keeps a constant feature exactly constant.
-    mean = X[first] + _sums(X - X[first][subject], subject) / k[:, None]
+    subjects, first, subject = np.unique(labels, return_index=True, return_inverse=True)
+    mean, k = means(X, subject), np.bincount(subject)
     residual = X - mean[subject]
     fields: dict[str, Any] = {"X": mean}
     for name, bound, beyond in (("lower", lower, np.less), ("upper", upper, np.greater)):
@@ -42,7 +39,7 @@ def summarise(
             checks.refuse(beyond(X, limit[subject]), f"a replicate lies beyond {name}")
             fields[name] = limit
     if confidence is None:
-        return subjects, fields | {"cov": _next_measurement(residual, subject, k)}
+        return subjects, fields | {"cov": next_measurement(X, subject, pooled(X, subject))}
     if not 0 < confidence < 1:
         raise ValueError(f"confidence must lie strictly between 0 and 1; got {confidence!r}")
     if lower is None or upper is None:
@@ -51,31 +48,40 @@ def summarise(
             "which the smallest and largest replicate are not"
         )
     _warn_if_correlated(residual, len(X) - len(k))
-    variance = divide(_sums(residual**2, subject), k[:, None] - 1)
+    variance = means(residual**2, subject) * divide(k, k - 1)[:, None]
     return subjects, fields | _moment_bounds(variance, k[:, None], confidence, **fields)
 
 
-def _sums(values: Array, subject: Array) -> Array:
-    return np.stack([np.bincount(subject, column) for column in values.T], axis=1)
+def means(X: Array, subject: Array) -> Array:
+    """By subject, numbered from 0. Summing differences keeps a constant feature exact."""
+    k = np.bincount(subject)
+    one = np.empty((len(k), X.shape[1]))
+    one[subject] = X
+    return one + np.stack([np.bincount(subject, x) / k for x in (X - one[subject]).T], axis=1)
 
 
-def _next_measurement(residual: Array, subject: Array, k: Array) -> Array:
-    """Each subject's scatter, shrunk to the pooled covariance, plus the error of its mean."""
-    rows, n = residual.shape
-    if rows == len(k):
+def pooled(X: Array, subject: Array) -> Array:
+    """The covariance of replicates about their subjects' means."""
+    residual, freedom = X - means(X, subject)[subject], len(X) - subject.max() - 1
+    if not freedom:
         raise ValueError("no subject has two replicates, so their scatter cannot be estimated")
+    return residual.T @ residual / freedom
+
+
+def next_measurement(X: Array, subject: Array, pool: Array) -> Array:
+    """Each subject's scatter, shrunk to the pooled covariance, plus the error of its mean."""
+    k, n = np.bincount(subject), X.shape[1]
     if len(k) * n * n > MAX_COVARIANCE_NUMBERS:
         raise ValueError(
             f"{len(k):,} covariances of {n:,} features pass the limit of "
-            f"{MAX_COVARIANCE_NUMBERS:,} numbers: use fewer features"
+            f"{MAX_COVARIANCE_NUMBERS:,} numbers: use fewer features or subjects"
         )
     # A covariance takes more than n replicates to estimate, so the pool counts as that many.
-    prior = n + 10
-    cov = np.empty((len(k), n, n))
-    own = np.split(residual[np.argsort(subject, kind="stable")], np.cumsum(k)[:-1])
-    for i, part in enumerate(own):
-        cov[i] = part.T @ part
-    cov += prior * residual.T @ residual / (rows - len(k))
+    prior, cov = n + 10, np.empty((len(k), n, n))
+    residual = (X - means(X, subject)[subject])[np.argsort(subject, kind="stable")]
+    for i, own in enumerate(np.split(residual, np.cumsum(k)[:-1])):
+        cov[i] = own.T @ own
+    cov += prior * pool
     cov *= ((1 + 1 / k) / (prior + k - 1))[:, None, None]
     return cov
 

@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rsvm.arrays import Array
-from rsvm.data import UncertainData
+from rsvm.data import UncertainData, replicates
 from rsvm.estimators.imputer import UncertainImputer
 from rsvm.estimators.scaler import UncertainScaler
-from rsvm.tables import replicates
 from rsvm.tables.columns import Feature
 from rsvm.tables.measurements import Measurements
 from rsvm.tables.options import Strict
@@ -99,7 +98,7 @@ class Preparation:
 
     def _points(self, data: UncertainData, rows: Measurements) -> UncertainData:
         if self.pooled is not None:
-            data = replicates.averaged(data, rows.points()[1], self.pooled)
+            data = _averaged(data, rows.points()[1], self.pooled)
         if self.layout.sigmas is not None:
             data = data.with_bounds(self.layout.sigmas)
         return data.replace(feature_names=self.layout.names)
@@ -135,6 +134,14 @@ class Preparation:
         lower = np.where(np.isnan(lower), floor, lower)
         upper = np.where(np.isnan(upper), ceiling, upper)
         return np.clip(X, lower, upper), lower, upper
+
+
+def _averaged(rows: UncertainData, subject: Array, pool: Array) -> UncertainData:
+    """With the pool from training, so that a subject does not depend on who else is in the file."""
+    cov = replicates.next_measurement(rows.X, subject, pool)
+    if rows.std is not None:
+        np.einsum("ijj->ij", cov)[:] += replicates.means(rows.std**2, subject)
+    return UncertainData(replicates.means(rows.X, subject)).replace(cov=cov)
 
 
 def _high(sizes: Array, percentile: float, otherwise: float) -> float:
