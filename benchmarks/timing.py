@@ -31,7 +31,7 @@ def _solve(build, solver, pipe):
     warnings.simplefilter("ignore")
     try:
         pipe.send(best_of(lambda: build().solve(solver=solver), seconds=2.5))
-    except cp.SolverError:
+    except (cp.SolverError, ValueError):  # the solver lacks these cones, or cannot set up
         pipe.send(None)
 
 

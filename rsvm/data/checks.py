@@ -99,11 +99,17 @@ def _plainly_psd(stack: Array) -> bool:
     """A quick test that passes exactly symmetric covariances."""
     if not np.array_equal(stack, stack.swapaxes(1, 2)):
         return False
+    if _factorises(stack):
+        return True
     padded = stack.copy()
     diagonal = np.einsum("ijj->ij", padded)
     diagonal += COVARIANCE_TOLERANCE * diagonal + 1e-300
+    return _factorises(padded)
+
+
+def _factorises(stack: Array) -> bool:
     try:
-        return bool(np.isfinite(np.einsum("ijj->", np.linalg.cholesky(padded))))
+        return bool(np.isfinite(np.einsum("ijj->", np.linalg.cholesky(stack))))
     except np.linalg.LinAlgError:
         return False
 

@@ -14,6 +14,7 @@ from rsvm.arrays import Array, divide, row_dot, square_root
 from rsvm.sets.base import Conic, UncertaintySet
 from rsvm.sets.derivatives import Derivatives, Expansion, Hessian
 from rsvm.sets.lifts import Lift, Split
+from rsvm.sets.programs import apply_transposed
 
 
 class Ellipsoid(UncertaintySet):
@@ -127,16 +128,3 @@ def _variance(cov: Array, G: Array, image: Array) -> Array:
         variance[null] = (loading**2).sum(axis=(1, 2))
         image[null] = (loading @ factor.swapaxes(-1, -2))[:, 0]
     return variance
-
-
-def apply_transposed(matrices: Array, G: Any) -> Any:
-    """The CVXPY expression whose rows are M_i' G_i, for a shared M or a stack of them."""
-    import cvxpy as cp
-    from scipy.sparse import bsr_array
-
-    if matrices.ndim == 2:
-        return G @ matrices
-    m, _, k = matrices.shape
-    diagonal = bsr_array((matrices.swapaxes(1, 2), np.arange(m), np.arange(m + 1))).tocsr()
-    diagonal.eliminate_zeros()
-    return cp.reshape(diagonal @ cp.vec(G, order="C"), (m, k), order="C")

@@ -7,6 +7,7 @@ import numpy as np
 from rsvm.arrays import Array, divide
 from rsvm.sets.base import Conic, UncertaintySet
 from rsvm.sets.box import Box
+from rsvm.sets.programs import propose
 
 
 class Intersection(UncertaintySet):
@@ -31,8 +32,7 @@ class Intersection(UncertaintySet):
 
         size = np.abs(G * (self.box.upper - self.box.lower)).sum(axis=1, keepdims=True)
         a, (h, constraints) = self._split(divide(G, size))
-        tight = {"tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "tol_feas": 1e-11}
-        cp.Problem(cp.Minimize(cp.sum(h)), constraints).solve(solver="CLARABEL", **tight)
+        propose(cp.sum(h), constraints)
         splits = (size * a.value, G, 0 * G)
         return np.min([self.inner.support(a) + self.box.support(G - a) for a in splits], axis=0)
 

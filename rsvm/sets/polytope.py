@@ -8,8 +8,8 @@ from rsvm.arrays import Array, divide
 from rsvm.data.checks import facet_values
 from rsvm.sets.base import Conic, UncertaintySet, within
 from rsvm.sets.derivatives import Derivatives
-from rsvm.sets.ellipsoid import apply_transposed
 from rsvm.sets.polytope_multipliers import Multipliers
+from rsvm.sets.programs import apply_transposed
 from rsvm.sets.simplex import maximise
 
 
@@ -51,7 +51,8 @@ class Polytope(UncertaintySet):
         """Project onto violated facets, as shrinking alone would flatten a flat polytope to 0."""
         d, i = d / self.unit, np.arange(len(d))
         D = np.broadcast_to(self.D, (*self.room.shape, d.shape[1]))
-        for _ in range(2 * d.shape[1]):
+        thin = self.room.min() < 1e-4 * self.room.max(axis=1).min() or not self.room.all()
+        for _ in range(2 * d.shape[1] if thin else 0):
             excess = facet_values(self.D, d) - self.room
             k = excess.argmax(axis=1)
             if (excess[i, k] <= 1e-13 * np.abs(d).max(axis=1)).all():

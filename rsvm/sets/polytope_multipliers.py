@@ -41,7 +41,7 @@ class Multipliers(Derivatives):
 
     def start(self, alpha: Array, mu: float) -> tuple[Array, Array]:
         self.p = np.zeros(self.scale.shape)
-        kappa = alpha * (self.room + 0.1 * np.median(self.room) + 0.03)
+        kappa = alpha * (self.room + 0.15)
         return (mu / len(kappa) / kappa).ravel(), kappa.ravel()
 
     def eliminate(self, alpha: Array, own: Array, multipliers: Array) -> Array:

@@ -9,8 +9,9 @@ from rsvm.sets.base import Conic, UncertaintySet
 from rsvm.sets.box import Box
 from rsvm.sets.clipped import ClippedEllipsoid
 from rsvm.sets.derivatives import Derivatives, Expansion
-from rsvm.sets.ellipsoid import CorrelatedEllipsoid, Ellipsoid, apply_transposed
+from rsvm.sets.ellipsoid import CorrelatedEllipsoid, Ellipsoid
 from rsvm.sets.orthant import OrthantSet
+from rsvm.sets.programs import apply_transposed, propose
 
 
 class Widened(UncertaintySet):
@@ -52,8 +53,7 @@ class Widened(UncertaintySet):
         inner = apply_transposed(self.inner.factor.swapaxes(-1, -2), z)
         unit = width + np.linalg.norm(self.inner.factor, axis=-1) + 1e-300
         miss = cp.multiply(1 / unit, inner + lower + cp.multiply(width, share) - d)
-        fit = cp.Problem(cp.Minimize(cp.sum(cp.abs(miss))), [cp.norm(z, 2, axis=1) <= 1])
-        fit.solve(solver="CLARABEL", tol_gap_abs=1e-11, tol_feas=1e-11)
+        propose(cp.sum(cp.abs(miss)), [cp.norm(z, 2, axis=1) <= 1])
         z.value = z.value / np.maximum(1, np.linalg.norm(z.value, axis=1, keepdims=True))
         return self.means.clip(lower + width * share.value) + inner.value
 

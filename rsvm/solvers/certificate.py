@@ -36,6 +36,11 @@ class Solution:
         return relative_gap(self.objective, self.bound)
 
 
+def better(first: Solution | None, second: Solution | None) -> Solution | None:
+    usable = [s for s in (first, second) if s is not None and np.isfinite(s.doubt)]
+    return min(usable, key=lambda solution: solution.doubt, default=None)
+
+
 def relative_gap(objective: float, bound: float) -> float:
     """A bound above the objective shows a fault too, so it counts."""
     if not np.isfinite(objective):

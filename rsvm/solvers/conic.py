@@ -8,7 +8,7 @@ import cvxpy as cp
 import numpy as np
 
 from rsvm.arrays import Array, divide
-from rsvm.solvers.certificate import Solution, certify
+from rsvm.solvers.certificate import Solution, better, certify
 from rsvm.solvers.problem import Problem
 
 # The defaults stop too early for a certificate.
@@ -65,9 +65,7 @@ def solve_conic(problem: Problem, solver: str, tol: float) -> Solution | None:
         if attempt == 2 and best is not None and 0 < best.objective < np.inf:
             size = best.objective
         unit = np.minimum(1 / problem.scale, np.sqrt(size) if attempt else np.inf)
-        solution = _attempt(problem, name, unit, size, tol)
-        if solution is not None and (best is None or solution.doubt < best.doubt):
-            best = solution
+        best = better(best, _attempt(problem, name, unit, size, tol))
         if best is not None and best.doubt <= tol:
             break
     return best

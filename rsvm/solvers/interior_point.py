@@ -83,6 +83,8 @@ class Iterate:
 
     def keep(self, kept: Array) -> None:
         """Go on with the rows of this mask alone."""
+        if kept.all():
+            return
         m, faces, i = len(kept), self.faces.stop - self.faces.start, np.flatnonzero(kept)
         own = np.tile(kept, (len(self.primal) - self.own.start) // m)
         pairs = np.flatnonzero(np.concatenate([kept, kept, np.ones(faces, bool), own]))

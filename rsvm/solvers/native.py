@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from rsvm.arrays import Array
+from rsvm.arrays import EPS, Array
 from rsvm.sets.derivatives import Derivatives
 from rsvm.solvers import collapse
-from rsvm.solvers.certificate import Solution, certify
+from rsvm.solvers.certificate import Solution, better, certify
 from rsvm.solvers.interior_point import Iterate
 from rsvm.solvers.problem import Problem
 
 # These limits only end a run that has stalled. Success is decided by the certificate alone.
-MAX_STEPS, MAX_CERTIFICATES = 300, 16
+MAX_STEPS, MAX_CERTIFICATES = 150, 16
 # Below this many numbers in the rows, dropping some saves less than it costs.
 WORTH_SCREENING = 8000
 
@@ -24,16 +24,25 @@ np.empty(30 << 20, np.uint8)
 def solve_native(problem: Problem, derivatives: Derivatives, tol: float) -> Solution | None:
     """The first solution that is certified to `tol`; if the method stalls, the best it reached."""
     with np.errstate(all="ignore"):
-        best, screened = _follow_path(problem, derivatives, tol, screen=True)
-        if screened and (best is None or best.doubt > tol):
-            best, _ = _follow_path(problem, derivatives, tol, screen=False)
+        iterate = Iterate(problem, derivatives)
+        best = _follow_path(problem, derivatives, iterate, tol, screen=True)
+        if iterate.is_screened and best is not None and best.doubt > tol:
+            # A dropped row may matter after all: take the rows near that answer.
+            iterate = Iterate(problem, derivatives)
+            iterate.keep(best.margin - best.demand - problem.offset < iterate.height)
+            best = better(best, _follow_path(problem, derivatives, iterate, tol, screen=False))
+        if (iterate.is_screened or iterate.is_curved) and (best is None or best.doubt > tol):
+            # Long steps can also run into a kink that the optimum just avoids.
+            iterate = Iterate(problem, derivatives)
+            iterate.trust /= 10
+            best = better(best, _follow_path(problem, derivatives, iterate, tol, screen=False))
     return best
 
 
 def _follow_path(
-    problem: Problem, derivatives: Derivatives, tol: float, screen: bool
-) -> tuple[Solution | None, bool]:
-    iterate, flat = Iterate(problem, derivatives), problem.flat_objective
+    problem: Problem, derivatives: Derivatives, iterate: Iterate, tol: float, screen: bool
+) -> Solution | None:
+    flat = problem.flat_objective
     best, attempts, wanted = None, 0, 0.0
     next_collapse_test = flat / 2 if iterate.is_curved else 0.0
     for n_iter in range(1, MAX_STEPS + 1):
@@ -54,8 +63,7 @@ def _follow_path(
         if proposal is None:
             continue
         solution, attempts = certify(problem, *proposal, tol), attempts + 1
-        if solution.doubt < (np.inf if best is None else best.doubt):
-            best = replace(solution, solver="native", n_iter=n_iter)
+        best = better(best, replace(solution, solver="native", n_iter=n_iter))
         dropped_too_much = np.delete(solution.slack, iterate.points).any()
         if solution.doubt <= tol or stalled or dropped_too_much or attempts == MAX_CERTIFICATES:
             break
@@ -63,7 +71,7 @@ def _follow_path(
         if problem.regulariser.q and solution.w.any():
             # At a huge C rounding alone breaks the dual's constraint: aim just inside it.
             iterate.linear *= 1 - min(0.1, 0.1 * tol * objective / problem.regulariser(solution.w))
-    return best, iterate.is_screened
+    return best
 
 
 def _drop_inactive(problem: Problem, iterate: Iterate, earlier: Array, fall: float) -> None:
@@ -75,7 +83,9 @@ def _drop_inactive(problem: Problem, iterate: Iterate, earlier: Array, fall: flo
         return
     moved = np.abs(iterate.rows - earlier)
     to_come = (moved + moved.mean()) * max(fall, 0.3) / (1 - max(fall, 0.3))
-    kept = iterate.rows > -2 * to_come - 0.1 * iterate.height
+    # Until it converges, a polytope's row errs low and its slack errs high.
+    rows = np.maximum(iterate.rows, iterate.primal[iterate.xi] - iterate.primal[iterate.s])
+    kept = rows > -2.5 * to_come - 0.1 * iterate.height
     if 2 * len(iterate.x) < np.count_nonzero(kept) < 0.75 * len(kept):
         sides = problem.y[iterate.points[kept]]
         if sides.min() < sides.max():
@@ -93,4 +103,7 @@ def _wanted_gap(problem: Problem, iterate: Iterate, objective: float, tol: float
         # Close to collapse, or at a tiny C, w is settled only once the gain is.
         return 0.9 * tol * min(objective, 100 * gain)
     balanced = np.abs(w) <= tol * iterate.dual[iterate.s].sum() * problem.scale
-    return 0.9 * tol * objective if problem.regulariser.q or balanced.all() else 0.0
+    if problem.regulariser.q or balanced.all():
+        return 0.9 * tol * objective
+    # At the very edge, a drifting intercept hides the gain; the certificate centres it.
+    return iterate.complementarity if iterate.complementarity < EPS * objective else 0.0

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rsvm.solvers.certificate import LAST_RESORT, Solution, certify
+from rsvm.solvers.certificate import LAST_RESORT, Solution, better, certify
 from rsvm.solvers.native import solve_native
 from rsvm.solvers.problem import Problem
 
@@ -30,10 +30,8 @@ def solve(problem: Problem, solver: str = "auto", tol: float = 1e-8) -> Solution
 
 def _best_effort(problem: Problem, solver: str, tol: float) -> Solution | None:
     best = None
-    for solution in filter(None, _attempts(problem, solver, tol)):
-        if best is None or solution.doubt < best.doubt:
-            best = solution
-        if best.doubt <= tol:
+    for solution in _attempts(problem, solver, tol):
+        if (best := better(best, solution)) is not None and best.doubt <= tol:
             break
     return best
 
