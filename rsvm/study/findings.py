@@ -115,7 +115,7 @@ def _accuracy(accuracy: pd.DataFrame, runs: pd.DataFrame, focus: dict[str, Any])
         kinds = by_risk.map({True: "chance-constrained", False: "worst-case"})
         medians = rows.difference.groupby(kinds).median()
         parts = [
-            f"{100 * change:+.2f} points for the {kind} models" for kind, change in medians.items()
+            f"{100 * change:+z.2f} points for the {kind} models" for kind, change in medians.items()
         ]
         yield (
             f"Does robustness buy accuracy? {verdict}. With C tuned for each model, the noisy test "

@@ -33,7 +33,7 @@ def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
             lead = np.log(curves[name] / curves.chebyshev)
             x, y = (np.exp(np.interp(0, lead, np.log(v))) for v in (curves.index, curves.chebyshev))
             axes.plot(x, y, "o", color="k", mfc="w", zorder=5)
-            arrow = {"arrowstyle": "-", "linewidth": 0.5, "shrinkB": 3}
+            arrow = {"arrowstyle": "-", "color": "k", "linewidth": 0.5, "shrinkB": 3}
             axes.annotate(f"{x:.3f}", (x, y), (x, 2 * y + 2.6), ha="center", arrowprops=arrow)
             crossings.append((n, x, f"crossing with {name}", y))
         axes.set(title=f"n = {n}", ylim=(0, 13), xlabel=EPSILON, ylabel="clearance (deviations)")

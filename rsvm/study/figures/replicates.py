@@ -19,9 +19,15 @@ def draw(repeats: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     rate = repeats.violation_max.where(repeats.violation_max > 0, repeats.violation_max_high)
     fits = repeats.assign(
         violation=rate.mask(repeats.collapsed),
+        violation_max=repeats.violation_max.mask(repeats.collapsed),
         test_error=repeats.test_error.mask(repeats.collapsed),
     )
-    means = {"violation": "median", "test_error": "mean", "collapsed": "mean"}
+    means = {
+        "violation": "median",
+        "test_error": "mean",
+        "collapsed": "mean",
+        "violation_max": "median",
+    }
     table = fits.groupby(["formulation", "moments", "k"]).agg(means).reset_index()
     figure, panels = style.panels(3, 3, sharex=True)
     for axes, (column, label) in zip(panels, PANELS.items(), strict=True):
@@ -35,6 +41,9 @@ def draw(repeats: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
             axes.plot(rows.k, rows[column], **(look(name) | line))
         axes.set(xscale="log", xlabel="replicates k", ylabel=label)
         plain_ticks(axes, sorted(table.k.unique()))
+    unseen = table[table.violation_max == 0]
+    limits = {"color": "0.3", "mfc": "w", "ms": 5, "label": "no hit: upper limit"}
+    panels[0].plot(unseen.k, unseen.violation, "v", **limits)
     panels[0].axhline(repeats.bound.max(), label="the bound", **GUIDE)
     panels[0].set_yscale("log")
     panels[2].set_ylim(-0.05, 1.05)

@@ -23,10 +23,8 @@ def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     figure, panels = style.panels(table.noise.nunique(), 3, aspect=0.95, sharex=True, sharey=True)
     for axes, (noise, by_noise) in zip(panels, table.groupby("noise"), strict=False):
         for k, (model, rows) in enumerate(by_noise.groupby("model")):
-            line = {
-                "color": look(model)["color"],
-                "linestyle": "-" if rows.guaranteed.all() else ":",
-            }
+            dash = "-" if rows.guaranteed.all() else ":"
+            line = look(model) | {"linestyle": dash, "marker": None, "label": None}
             axes.plot(rows.epsilon, rows.violation_exact.clip(lower=FLOOR / 1e6), **line)
             apart = 1.05 ** (k - (table.model.nunique() - 1) / 2)
             violations(axes, rows.epsilon * apart, rows, **look(model))
