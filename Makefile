@@ -20,6 +20,7 @@ lint: $(READY)
 	$(BIN)/snakefmt --check Snakefile workflow
 
 benchmark: $(READY)
+	$(BIN)/python -m pip install --quiet --requirement envs/benchmarks.lock
 	$(BIN)/python benchmarks/run.py
 
 $(READY): envs/requirements.lock pyproject.toml
@@ -29,6 +30,8 @@ $(READY): envs/requirements.lock pyproject.toml
 	touch $@
 
 # Needs uv.
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 lock:
-	uv pip compile --quiet --universal --python-version 3.11 --extra test --extra benchmarks \
-		--no-header --no-annotate pyproject.toml --output-file envs/requirements.lock
+	$(COMPILE) pyproject.toml --extra test --output-file envs/requirements.lock
+	$(COMPILE) pyproject.toml --extra benchmarks --constraint envs/requirements.lock \
+		--output-file envs/benchmarks.lock

@@ -7,14 +7,15 @@ from typing import Self
 import numpy as np
 from scipy.linalg import lapack
 
-from rsvm.arrays import EPS, Array, blocks, square_root
+from rsvm.arrays import EPS, Array, blocks
 from rsvm.data import MissingFieldError, UncertainData
 from rsvm.kernels.base import Kernel
+from rsvm.sets import stated
 
 LAWS = ("gaussian", "uniform_box")
 DEFAULT_LANDMARKS = 500
-# Carrying moments costs m rank^2 numbers, and whitening magnifies their rounding.
-DEFAULT_MOMENT_LANDMARKS, MOMENT_CUTOFF = 100, 1e-8
+DEFAULT_MOMENT_LANDMARKS = 100  # the covariances take m rank^2 numbers
+CUTOFF = 1e-8  # whitening weaker directions than this would magnify the moments' rounding
 MAX_NUMBERS = 1_000_000_000
 
 
@@ -29,7 +30,8 @@ class FeatureMap:
     def fit(cls, kernel: Kernel, X: Array, n_landmarks: int | None, noise: str | None) -> Self:
         """Choose landmarks from a seeded pool of rows, each time the worst represented one."""
         count = n_landmarks or (DEFAULT_MOMENT_LANDMARKS if noise else DEFAULT_LANDMARKS)
-        count, cutoff = min(count, len(X)), MOMENT_CUTOFF if noise else 1e-14
+        # With every row as a landmark the map is exact, and only rounding is cut off.
+        count, cutoff = min(count, len(X)), CUTOFF if noise or count < len(X) else 1e-14
         _refuse_size(len(X) * count, "n_landmarks")
         pool = X[np.sort(np.random.default_rng(0).permutation(len(X))[: max(2 * count, 1000)])]
         K = kernel(pool, pool)
@@ -75,13 +77,7 @@ class FeatureMap:
             X, size = data.X + (lower + upper) / 2, (upper - lower) / 2
             moments = self.kernel.uniform_moments
         else:
-            if data.cov is not None:
-                size = np.broadcast_to(square_root(data.cov), (m, n, n))
-            elif data.std is not None:
-                size = data.std
-            else:
-                raise MissingFieldError("noise='gaussian' needs std or cov, which are missing")
-            X, moments = data.X, self.kernel.gaussian_moments
+            X, size, moments = data.X, stated.gaussian_factor(data), self.kernel.gaussian_moments
         mean, cov = np.empty((m, T.shape[1])), np.empty((m, T.shape[1], T.shape[1]))
         for block in blocks(m, len(Z) * max(len(Z), n), 1 << 16):
             first, second = moments(X[block], size[block], Z)

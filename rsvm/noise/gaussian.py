@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from rsvm.arrays import Array, square_root
-from rsvm.data import MissingFieldError, UncertainData
+from rsvm.arrays import Array
+from rsvm.data import UncertainData
 from rsvm.noise.base import Source, StandardisedLaw, in_units
+from rsvm.sets import stated
 
 
 class Gaussian(StandardisedLaw):
@@ -20,13 +21,7 @@ class Gaussian(StandardisedLaw):
         return self.traits if data.is_correlated else self.traits | {"independent"}
 
     def source(self, data: UncertainData) -> Source:
-        m, n = data.shape
-        if data.cov is not None:
-            factor = np.broadcast_to(square_root(data.cov), (m, n, n))
-        elif data.std is not None:
-            factor = data.std
-        else:
-            raise MissingFieldError("gaussian noise needs std or cov, which are missing")
+        n, factor = data.shape[1], stated.gaussian_factor(data)
         return Source(lambda rng, i, size: rng.standard_normal((n, size), np.float32), factor)
 
     def tail(self, data: UncertainData, G: Array, threshold: Array) -> tuple[Array, Array]:

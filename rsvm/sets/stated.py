@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rsvm.arrays import Array
+from rsvm.arrays import Array, square_root
 from rsvm.data import MissingFieldError, UncertainData
 from rsvm.data.checks import facet_room
 from rsvm.sets.ball import Ball
@@ -47,6 +47,15 @@ def ellipsoid(data: UncertainData, kappa: float, user: str) -> Ellipsoid | Corre
     if data.correlations_unknown:  # by Cauchy and Schwarz, this covers any correlations
         kappa *= np.sqrt(data.shape[1])
     return Ellipsoid(data.marginal_std, kappa)
+
+
+def gaussian_factor(data: UncertainData) -> Array:
+    """The deviations (m, n), or square roots of the covariances (m, n, n)."""
+    if data.cov is not None:
+        return np.broadcast_to(square_root(data.cov), (*data.shape, data.shape[1]))
+    if data.std is None:
+        raise MissingFieldError("gaussian noise needs std or cov, which are missing")
+    return data.std
 
 
 def mean_box(data: UncertainData) -> Box | None:

@@ -86,7 +86,7 @@ def _drop_inactive(problem: Problem, iterate: Iterate, earlier: Array, fall: flo
     # Until it converges, a polytope's row errs low and its slack errs high.
     rows = np.maximum(iterate.rows, iterate.primal[iterate.xi] - iterate.primal[iterate.s])
     kept = rows > -2.5 * to_come - 0.1 * iterate.height
-    if 2 * len(iterate.x) < np.count_nonzero(kept) < 0.75 * len(kept):
+    if len(iterate.x) < np.count_nonzero(kept) < 0.75 * len(kept):
         sides = problem.y[iterate.points[kept]]
         if sides.min() < sides.max():
             iterate.keep(kept)
