@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rsvm.study.selection import at, usable
+from rsvm.study.summaries import RIVALS
 
 Tables = Mapping[str, pd.DataFrame]
 PROMISE_NOTHING = ["nominal", "best_case"]
@@ -19,7 +20,8 @@ def findings(tables: Tables, focus: dict[str, Any]) -> list[str]:
         *_promises(tables),
         *_tightness(tables["tightness"]),
         *_chernoff(tables["runs"]),
-        *_accuracy(tables["accuracy"], tables["runs"], focus),
+        *_accuracy(tables["accuracy"], tables["runs"]),
+        *_cost(tables["runs"], focus),
         *_replicates(tables["replicates"]),
         *_beyond(tables["nonlinear"], tables["imputation"]),
     ]
@@ -99,7 +101,7 @@ def _chernoff(runs: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _accuracy(accuracy: pd.DataFrame, runs: pd.DataFrame, focus: dict[str, Any]) -> Iterator[str]:
+def _accuracy(accuracy: pd.DataFrame, runs: pd.DataFrame) -> Iterator[str]:
     # Comonotone noise adapts to each model, so it is no fair test of accuracy.
     robust = ~accuracy.model.isin(PROMISE_NOTHING) & (accuracy.noise != "comonotone")
     rows = accuracy[robust & (accuracy.seeds == accuracy.seeds.max())].dropna(subset="difference")
@@ -123,13 +125,19 @@ def _accuracy(accuracy: pd.DataFrame, runs: pd.DataFrame, focus: dict[str, Any])
             f"interval lies below 0 in {better} of {len(rows)} comparisons, and above it in "
             f"{worse}; the intervals are not corrected for their number."
         )
-    fits = usable(at(runs[runs.formulation == "chebyshev"], focus, "dataset", "noise", "C"))
-    if len(fits):
-        share = fits.groupby("epsilon").uncovered.mean()
+
+
+def _cost(runs: pd.DataFrame, focus: dict[str, Any]) -> Iterator[str]:
+    fits = at(runs[runs.formulation.isin(RIVALS)], focus, "dataset", "noise", "C")
+    parts = []
+    for name, rows in fits[fits.epsilon == fits.epsilon.min()].groupby("formulation"):
+        kept = usable(rows)
+        rest = f" and leaves {kept.uncovered.mean():.0%} of the points uncovered" * (len(kept) > 0)
+        parts.append(f"{name} collapses in {rows.collapsed.sum()} of {len(rows)} fits{rest}")
+    if parts:
         yield (
-            "What does a small risk cost? The promise bounds misclassification only for points "
-            f"with ξ < 1. Chebyshev leaves {share.iloc[-1]:.0%} of the points uncovered at "
-            f"ε = {share.index[-1]:g}, and {share.iloc[0]:.0%} at ε = {share.index[0]:g}."
+            "What does a small risk cost? The promise bounds misclassification only for covered "
+            f"points, those with ξ < 1. At ε = {fits.epsilon.min():g}, {'; '.join(parts)}."
         )
 
 

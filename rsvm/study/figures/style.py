@@ -81,6 +81,8 @@ class Style:
         """At the configured width, with fewer columns if that is narrow, and room for a legend."""
         width, count = self.settings["width"], max(1, count)
         columns = max(1, min(columns, count, int(width / 1.55)))
+        if width < 5 and count < 4:
+            columns, aspect = 1, 0.55
         rows = -(-count // columns)
         height = rows * max(1.5, min(3.4, aspect * width / columns)) + 0.6
         figure = Figure(figsize=(width, height), layout="constrained")
