@@ -65,8 +65,8 @@ def _promises(tables: Tables) -> Iterator[str]:
         f"Do the promises hold? Of {len(runs):,} fits, {(runs.status != 'ok').sum():,} failed and "
         f"{runs.collapsed.sum():,} collapsed. Among the {verdicts.sum():,} others whose "
         f"assumptions hold, {verdicts.get('violated', 0):,} are violated, "
-        f"{verdicts.get('holds', 0):,} hold and {verdicts.get('undecided', 0):,} are too close to "
-        "their bound to decide. Outside their assumptions, "
+        f"{verdicts.get('holds', 0):,} hold and {verdicts.get('undecided', 0):,} cannot be decided "
+        "with this many draws. Outside their assumptions, "
         f"{(outside.verdict == 'violated').sum():,} of {len(outside):,} robust fits are violated."
     )
 

@@ -10,11 +10,24 @@ from rsvm.study.catalogue import EXPERIMENTS, FIGURES, SUMMARIES
 from rsvm.study.findings import findings
 from rsvm.study.page import Section, provenance, write_page
 
+TERMS = (
+    "Each model promises that noise takes a training point's margin below 1 - ξ, where ξ is its "
+    "slack, with probability at most ε, or never. That event is a violation. Each point is "
+    "perturbed {draws:,} times, and a fit is judged by its worst point: it is violated if that "
+    "point's interval lies above the bound. Clearance is how far a point's margin lies above "
+    "1 - ξ. A fit collapses when w = 0 is optimal, and is then left out of averages. Equation "
+    "numbers are those of Wang and Pardalos, A Survey of Support Vector Machines with "
+    "Uncertainties (2014)."
+)
+
 
 def write_report(path: Path, config: dict[str, Any]) -> None:
     names = ("runs", *EXPERIMENTS, *SUMMARIES)
     tables = {name: export.read(path.parent / "tables", name) for name in names}
-    sections = [Section("Findings", tuple(findings(tables, config["focus"])))]
+    sections = [
+        Section("Findings", tuple(findings(tables, config["focus"]))),
+        Section("Terms", (TERMS.format(**config),)),
+    ]
     for number, name in enumerate(FIGURES, 1):
         figure, image = figures.module(name), path.parent / "figures" / f"{name}.png"
         sections.append(Section(f"Figure {number}. {figure.TITLE}", (figure.CAPTION,), image))

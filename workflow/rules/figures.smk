@@ -26,7 +26,7 @@ rule write_report:
     input:
         tables=table_files(["runs", *EXPERIMENTS, *SUMMARIES]),
         figures=figure_files(FIGURES),
-        code=[*study_code("report", "findings", "page"), *code("study/templates/*")],
+        code=[*study_code("report", "findings", "page", "catalogue"), *code("study/templates/*")],
     output:
         report(f"{RESULTS}/report.html", category="Report"),
     log:

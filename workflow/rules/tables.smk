@@ -1,7 +1,7 @@
 rule collect_runs:
     input:
         parts=[f"{RESULTS}/measures/{dataset}/{noise}.parquet" for dataset, noise in CELLS],
-        code=study_code("export"),
+        code=study_code("export", "measure"),
     output:
         runs=f"{RESULTS}/tables/runs.csv",
         times=multiext(f"{RESULTS}/timings/fit_times", ".csv", ".md", ".tex"),
