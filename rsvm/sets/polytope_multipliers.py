@@ -98,8 +98,8 @@ def inverse_root(K: Array) -> Array:
     """R with R_i R_i' = K_i^-1 for a stack K (n, n, m), by Cholesky's method, in place of K."""
     n = len(K)
     diagonal = np.einsum("jji->ji", K)
-    # On a face of the polytope K is singular to working precision.
-    floor = 1e-15 * diagonal + 1e-30 * diagonal.max(axis=0) + 1e-200
+    # On a face of the polytope K is singular to working precision: keep pivots above rounding.
+    floor = 1e-14 * diagonal + 1e-30 * diagonal.max(axis=0) + 1e-200
     R = np.zeros_like(K)
     for j in range(n):
         column = K[j:, j] - np.einsum("lki,ki->li", K[j:, :j], K[j, :j])
