@@ -1,7 +1,6 @@
 # For `snakemake --sdm conda`, from a checkout. rsvm.post-deploy.sh installs the locked packages.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
