@@ -6,7 +6,7 @@ from pathlib import Path
 import rsvm
 
 LAYERS = [
-    "arrays", "bernstein", "data", "sets", "solvers", "kernels", "noise", "formulations",
+    "arrays", "threads", "bernstein", "data", "sets", "solvers", "kernels", "noise", "formulations",
     "estimators", "evaluation", "study", "tables", "cli",
 ]  # fmt: skip
 

@@ -11,6 +11,7 @@ from rsvm.arrays import EPS, Array, blocks
 from rsvm.data import MissingFieldError, UncertainData
 from rsvm.kernels.base import Kernel
 from rsvm.sets import stated
+from rsvm.threads import one_thread
 
 LAWS = ("gaussian", "uniform_box")
 DEFAULT_LANDMARKS = 500
@@ -34,8 +35,9 @@ class FeatureMap:
         count, cutoff = min(count, len(X)), CUTOFF if noise or count < len(X) else 1e-14
         _refuse_size(len(X) * count, "n_landmarks")
         pool = X[np.sort(np.random.default_rng(0).permutation(len(X))[: max(2 * count, 1000)])]
-        K = kernel(pool, pool)
-        _, order, rank, _ = lapack.dpstrf(K, tol=cutoff * K.diagonal().max())
+        with one_thread():
+            K = kernel(pool, pool)
+            _, order, rank, _ = lapack.dpstrf(K.T, tol=cutoff * K.diagonal().max())
         chosen = order[: max(1, min(rank, count))] - 1
         values, vectors = np.linalg.eigh(K[np.ix_(chosen, chosen)])
         if not values[-1] > 0:

@@ -10,6 +10,7 @@ from rsvm.solvers import collapse
 from rsvm.solvers.certificate import Solution, better, certify
 from rsvm.solvers.interior_point import Iterate
 from rsvm.solvers.problem import Problem
+from rsvm.threads import one_thread
 
 # These limits only end a run that has stalled. Success is decided by the certificate alone.
 MAX_STEPS, MAX_CERTIFICATES = 150, 16
@@ -23,7 +24,7 @@ np.empty(30 << 20, np.uint8)
 
 def solve_native(problem: Problem, derivatives: Derivatives, tol: float) -> Solution | None:
     """The first solution that is certified to `tol`; if the method stalls, the best it reached."""
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), one_thread():
         iterate = Iterate(problem, derivatives)
         best = _follow_path(problem, derivatives, iterate, tol, screen=True)
         if iterate.is_screened and best is not None and best.doubt > tol:

@@ -35,7 +35,7 @@ def study_code(*names):
 
 
 PLUGINS = [str(path) for path in study.plugins]
-SETS = code("arrays.py", "data/*.py", "sets/*.py")
+SETS = code("arrays.py", "threads.py", "data/*.py", "sets/*.py")
 LAWS = [*SETS, *code("noise/*.py"), *PLUGINS]
 MODELS = [
     *LAWS,
