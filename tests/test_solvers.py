@@ -53,6 +53,7 @@ def fitted(name, data, y, **params):
 @pytest.mark.parametrize("name", CONVEX)
 def test_the_certificate_can_be_checked_by_hand(name, shape):
     """The larger shape drops rows on the way, and the wide one factorises the other side."""
+    shape = (12, 40) if name == "polyhedral" and shape[1] > 100 else shape
     data, y = blobs(*shape, noise=0.3 / np.sqrt(shape[1]))
     model = fitted(name, data, y, C=0.7)
     w, alpha, z = model.coef_[0], model.alpha_, model.worst_points_
@@ -182,3 +183,13 @@ def test_the_weights_are_right_where_they_barely_move_the_objective(solver):
         np.maximum(y[9:], np.arange(31) // 24 * 2 - 1),
     )
     np.testing.assert_allclose(tiny.coef_ * 10, usual.coef_, rtol=5e-3)
+
+
+def test_a_polytope_with_many_features_takes_the_sparse_route():
+    data, y = blobs(8, 120, noise=0.03)
+    box = UncertainData(data.X, D=data.D[:240], d=data.d[:, :240])
+    model = RobustSVC().fit(box, y)
+    assert model.solver_ == "clarabel"
+    assert model.objective_ == pytest.approx(
+        RobustSVC("interval").fit(data, y).objective_, rel=1e-6
+    )

@@ -10,7 +10,7 @@ from rsvm.sets.base import Conic, UncertaintySet, within
 from rsvm.sets.derivatives import Derivatives
 from rsvm.sets.polytope_multipliers import Multipliers
 from rsvm.sets.programs import apply_transposed
-from rsvm.sets.simplex import maximise
+from rsvm.sets.simplex import MAX_DENSE_FEATURES, maximise
 
 
 class Polytope(UncertaintySet):
@@ -44,7 +44,9 @@ class Polytope(UncertaintySet):
         balance = apply_transposed(self.D, z) == cp.multiply(G, self.unit[None, :])
         return cp.sum(cp.multiply(self.room, z), axis=1), [balance]
 
-    def derivatives(self, sign: Array) -> Derivatives:
+    def derivatives(self, sign: Array) -> Derivatives | None:
+        if len(self.unit) > MAX_DENSE_FEATURES:
+            return None
         return Multipliers(self.D, self.room, self.unit, sign)
 
     def clip(self, d: Array) -> Array:

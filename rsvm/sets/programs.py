@@ -23,10 +23,10 @@ def propose(objective: Any, constraints: list[Any]) -> None:
 def apply_transposed(matrices: Array, G: Any) -> Any:
     """The CVXPY expression whose rows are M_i' G_i, for a shared M or a stack of them."""
     import cvxpy as cp
-    from scipy.sparse import bsr_array
+    from scipy.sparse import bsr_array, csr_array
 
     if matrices.ndim == 2:
-        return G @ matrices
+        return G @ csr_array(matrices)
     m, _, k = matrices.shape
     diagonal = bsr_array((matrices.swapaxes(1, 2), np.arange(m), np.arange(m + 1))).tocsr()
     diagonal.eliminate_zeros()

@@ -8,6 +8,8 @@ PIVOT = 1e-10
 GAIN = 1e-12
 # A ray whose gain is this small is the rounding of a direction on the edge of the domain.
 RAY = 1e-9
+# The batched methods cost n^3 a point. Past this many features, sparse general solvers win.
+MAX_DENSE_FEATURES = 100
 
 
 def maximise(G: Array, D: Array, room: Array) -> tuple[Array, Array]:
@@ -15,9 +17,26 @@ def maximise(G: Array, D: Array, room: Array) -> tuple[Array, Array]:
     (m, n), q = G.shape, room.shape[1]
     D = np.broadcast_to(D, (m, q, n))
     value, point = np.empty(m), np.empty((m, n))
-    for block in blocks(m, (q + n) * n, 1 << 18):
-        value[block], point[block] = _walk(G[block], D[block], room[block])
+    for block in blocks(m, (q + n) * n, 1 << 18 if n <= MAX_DENSE_FEATURES else 1):
+        method = _walk if n <= MAX_DENSE_FEATURES else _highs
+        value[block], point[block] = method(G[block], D[block], room[block])
     return value, point
+
+
+def _highs(G: Array, D: Array, room: Array) -> tuple[Array, Array]:
+    """One program, scaled so that HiGHS's absolute tolerances are relative ones."""
+    from scipy.optimize import linprog
+    from scipy.sparse import csr_array
+
+    size, tight = (
+        room.max() or 1,
+        {f"{side}_feasibility_tolerance": 1e-10 for side in ("primal", "dual")},
+    )
+    cost = -G[0] / (np.abs(G).max() or 1)
+    result = linprog(cost, csr_array(D[0]), room[0] / size, bounds=(None, None), options=tight)
+    if not result.success:
+        return np.full(1, np.inf), np.zeros(G.shape)
+    return size * G @ result.x, size * result.x
 
 
 def _walk(G: Array, D: Array, room: Array) -> tuple[Array, Array]:
