@@ -3,13 +3,13 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 EPS = float(np.finfo(float).eps)
 
 
-def divide(numerator: ArrayLike, denominator: ArrayLike, fill: float = 0.0) -> Array:
+def divide(numerator: Any, denominator: Any, fill: float = 0.0) -> Array:
     """The quotient, with `fill` where the denominator is 0."""
     if np.ndim(denominator) and np.all(denominator):
         return np.divide(numerator, denominator)

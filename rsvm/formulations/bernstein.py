@@ -12,8 +12,8 @@ from rsvm.sets import Box, Ellipsoid, UncertaintySet, stated
 from rsvm.sets.widened import cut_by_box, widened
 
 
-def kappa_bernstein(epsilon: float | Array) -> Array:
-    return np.sqrt(2 * np.abs(np.log(epsilon)))
+def kappa_bernstein(epsilon: float) -> float:
+    return float(np.sqrt(2 * np.abs(np.log(epsilon))))
 
 
 class Bernstein(ChanceConstrained):
@@ -26,7 +26,7 @@ class Bernstein(ChanceConstrained):
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
         proxy, means = self.proxy(data)
-        return widened(Ellipsoid(proxy, float(kappa_bernstein(knobs.epsilon))), means)
+        return widened(Ellipsoid(proxy, kappa_bernstein(knobs.epsilon)), means)
 
     def support_box(self, data: UncertainData) -> Box:
         if data.is_correlated:

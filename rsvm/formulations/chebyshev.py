@@ -12,8 +12,8 @@ from rsvm.sets import Ellipsoid, Intersection, UncertaintySet, stated
 from rsvm.sets.widened import cut_by_box, widened
 
 
-def kappa_chebyshev(epsilon: float | Array) -> Array:
-    return np.sqrt((1 - epsilon) / epsilon)
+def kappa_chebyshev(epsilon: float) -> float:
+    return float(np.sqrt((1 - epsilon) / epsilon))
 
 
 class Chebyshev(ChanceConstrained):
@@ -25,7 +25,7 @@ class Chebyshev(ChanceConstrained):
     )
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
-        ellipsoid = stated.ellipsoid(data, float(kappa_chebyshev(knobs.epsilon)), self.name)
+        ellipsoid = stated.ellipsoid(data, kappa_chebyshev(knobs.epsilon), self.name)
         return widened(ellipsoid, stated.mean_box(data))
 
     def through(self, features: FeatureMap, data: UncertainData, knobs: Knobs) -> Linear:
@@ -61,7 +61,7 @@ class ChebyshevBox(ChanceConstrained):
     promise = Chebyshev.promise + " that stays within the stated bounds"
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
-        ellipsoid = stated.ellipsoid(data, float(kappa_chebyshev(knobs.epsilon)), self.name)
+        ellipsoid = stated.ellipsoid(data, kappa_chebyshev(knobs.epsilon), self.name)
         means, box = stated.mean_box(data), stated.box(data, self.name)
         if isinstance(ellipsoid, Ellipsoid):
             return cut_by_box(ellipsoid.kappa * ellipsoid.std, means, box)

@@ -122,7 +122,7 @@ class Iterate:
 
         self.derivatives.advance(length)
         x, value, slope = self.x, self.at.value, None
-        if self.is_curved:
+        if self.is_curved and self.at.gradient is not None:
             slope = dx[:-1] @ self.at.gradient
         for _ in range(40):
             self.x, self.primal = x + length * dx, primal + length * dprimal

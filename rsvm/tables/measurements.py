@@ -82,7 +82,7 @@ def measure(
                 name = found[feature.errors[0]] or ""
                 cells.refuse(sides[0] < 0, name, "is negative, which no standard deviation is")
             errors[:, j] = np.fmax.reduce(np.abs(sides))
-            unstated[:, j] = np.isnan(sides).any(axis=0)
+            unstated[:, j] = np.isnan(np.array(sides)).any(axis=0)
         values[:, j] = x
         if boxed:
             lower[:, j], upper[:, j] = low, high
