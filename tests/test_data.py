@@ -95,6 +95,7 @@ def test_scaling_maps_each_set_to_its_image(name, method):
     before = FORMULATIONS[name].uncertainty_set(data, Knobs()).support(G / scaler.scale_)
     after = FORMULATIONS[name].uncertainty_set(scaled, Knobs()).support(G)
     assert (after >= before).all() if name == "ball" else after == pytest.approx(before)
+    np.testing.assert_allclose(scaler.inverse_transform(scaled).upper, data.upper)
     if method == "standard":
         np.testing.assert_allclose(scaled.X, StandardScaler().fit_transform(data.X), atol=1e-12)
 
