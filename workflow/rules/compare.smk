@@ -21,9 +21,9 @@ LIBRARY = sorted(map(str, Path(rsvm.__file__).parent.rglob("*.py")))
 
 rule write_comparison:
     input:
-        plan=f"{RESULTS}/work/plan.pickle",
+        plan=f"{RESULTS}/stages/plan.pickle",
         outcomes=lambda wildcards: expand(
-            f"{RESULTS}/work/outcomes/{{method}}.pickle",
+            f"{RESULTS}/stages/outcomes/{{method}}.pickle",
             method=Path(checkpoints.plan_comparison.get().output.methods).read_text().split(),
         ),
     output:
@@ -47,8 +47,8 @@ checkpoint plan_comparison:
     input:
         code=LIBRARY,
     output:
-        plan=f"{RESULTS}/work/plan.pickle",
-        methods=f"{RESULTS}/work/methods.txt",
+        plan=f"{RESULTS}/stages/plan.pickle",
+        methods=f"{RESULTS}/stages/methods.txt",
     log:
         f"{RESULTS}/logs/plan_comparison.log",
     conda:
@@ -66,9 +66,9 @@ checkpoint plan_comparison:
 
 rule validate_method:
     input:
-        plan=f"{RESULTS}/work/plan.pickle",
+        plan=f"{RESULTS}/stages/plan.pickle",
     output:
-        f"{RESULTS}/work/outcomes/{{method}}.pickle",
+        f"{RESULTS}/stages/outcomes/{{method}}.pickle",
     log:
         f"{RESULTS}/logs/{{method}}.log",
     conda:
