@@ -2,7 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -19,9 +19,18 @@ from rsvm.kernels.features import LAWS as KERNEL_LAWS
 from rsvm.sets import Point
 from rsvm.solvers import Problem, Solution
 
+Model = TypeVar("Model", bound=BaseEstimator)
+
 
 class CollapseWarning(UserWarning):
     """w = 0 is optimal, so the model ignores its input."""
+
+
+def fit_quietly(model: Model, X: Any, y: Any) -> Model:
+    """Fit without that warning, for a caller that reads `collapsed_` itself."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", CollapseWarning)
+        return model.fit(X, y)
 
 
 class Machine(NamedTuple):
@@ -56,8 +65,9 @@ class RobustSVM(BaseEstimator, ABC):
     @property
     def knobs(self) -> Knobs:
         """The knobs of one constraint. After a fit they are the fit's, whatever is set since."""
-        if self._fitted_knobs is not None:
-            return self._fitted_knobs
+        return self._fitted_knobs or self._given_knobs()
+
+    def _given_knobs(self) -> Knobs:
         given = Knobs(self.eta, self.epsilon, self.p)
         return Knobs(given.eta, given.epsilon * self._risk_share, given.p)
 
@@ -69,8 +79,7 @@ class RobustSVM(BaseEstimator, ABC):
             raise ValueError(f"solver must be a name, such as 'auto'; got {self.solver!r}")
         if self.noise not in (None, *KERNEL_LAWS):
             raise ValueError(f"noise must be one of {', '.join(KERNEL_LAWS)}; got {self.noise!r}")
-        self._fitted_knobs = None
-        self._fitted_knobs = self.knobs
+        self._fitted_knobs = self._given_knobs()
         self._formulation = resolve(self.formulation, data)
         self.formulation_ = self._formulation.name
         self.features_ = None if self.kernel == "linear" else self._feature_map(data.X, weights)

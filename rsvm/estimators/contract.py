@@ -1,13 +1,12 @@
 """The contract that every formulation must meet, built in or a user's own."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
 from rsvm.arrays import Array, row_dot
 from rsvm.data import UncertainData
-from rsvm.estimators.base import CollapseWarning
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations import Formulation, Knobs, resolve
 from rsvm.noise import LAWS
@@ -29,9 +28,7 @@ def check_formulation(formulation: str | Formulation, **params: Any) -> None:
     chosen = resolve(formulation, data)
 
     def fit(data: UncertainData, **changes: Any) -> RobustSVC:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", CollapseWarning)
-            return RobustSVC(chosen, **(params | changes)).fit(data, y)
+        return fit_quietly(RobustSVC(chosen, **(params | changes)), data, y)
 
     knobs = RobustSVC(**params).knobs
     uncertainty = chosen.uncertainty_set(data, knobs)

@@ -1,12 +1,11 @@
 """Where a model collapses."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
 from rsvm.data import as_uncertain
-from rsvm.estimators.base import CollapseWarning
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations import Formulation, resolve
 from rsvm.solvers import InseparableError, UncertifiedError
@@ -33,12 +32,11 @@ def collapse_threshold(
         return float(np.exp(x) if knob == "eta" else min(chosen.max_epsilon, np.exp(-np.exp(x))))
 
     def works(x: float) -> bool:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", CollapseWarning)
-            try:
-                return not RobustSVC(chosen, **{**params, knob: value(x)}).fit(data, y).collapsed_
-            except (InseparableError, UncertifiedError):
-                return False
+        model = RobustSVC(chosen, **{**params, knob: value(x)})
+        try:
+            return not fit_quietly(model, data, y).collapsed_
+        except (InseparableError, UncertifiedError):
+            return False
 
     last = np.log(LARGEST_ETA if knob == "eta" else -np.log(SMALLEST_EPSILON))
     low, high, step = 0.0, 0.0, 1.0

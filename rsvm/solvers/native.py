@@ -18,7 +18,7 @@ MAX_STEPS, MAX_CERTIFICATES = 150, 16
 WORTH_SCREENING = 8000
 
 # glibc returns freed blocks to the system until it has seen one this large. Every step would then
-# fault its temporaries in again, which takes a third of a fit's time.
+# fault its temporaries in again, which slows a mid-sized fit.
 np.empty(30 << 20, np.uint8)
 
 

@@ -1,25 +1,17 @@
 """Train the whole grid on one dataset. A fit that fails is a row with its reason."""
 
 import time
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rsvm.estimators.base import CollapseWarning
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations import Knobs
 from rsvm.noise import NoiseLaw
 from rsvm.study.datasets import Sample
 from rsvm.study.grid import Setting, settings
-
-
-def fit_quietly(model: RobustSVC, data: Any, y: Any) -> RobustSVC:
-    """In the study a collapse is a result, which the tables record."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", CollapseWarning)
-        return model.fit(data, y)
 
 
 def train(seeds: list[dict[str, Sample]], law: NoiseLaw, config: dict[str, Any]) -> pd.DataFrame:

@@ -4,7 +4,6 @@ The inner folds are the other outer folds. So the fit without folds i and j serv
 folds cost 15 fits a candidate in place of 25.
 """
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -14,7 +13,7 @@ import numpy as np
 from sklearn.base import clone
 
 from rsvm.arrays import Array
-from rsvm.estimators.base import CollapseWarning
+from rsvm.estimators.base import fit_quietly
 from rsvm.solvers import InseparableError, UncertifiedError
 from rsvm.tables.folds import Folds
 from rsvm.tables.measurements import Measurements
@@ -34,9 +33,7 @@ def prepared(layout: Layout, scaling: str) -> Inputs:
 
 def fitted(estimator: Any, X: Any, y: Array) -> Any:
     """A fitted copy. Callers look at `collapsed_`, so they need no warning."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", CollapseWarning)
-        return clone(estimator).fit(X, y)
+    return fit_quietly(clone(estimator), X, y)
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ rule run_experiment:
         code=[
             *MODELS,
             *code("evaluation/*.py"),
-            *study_code("experiments/shared", "datasets", "grid", "seeds", "train", "verdict"),
+            *study_code("experiments/shared", "datasets", "grid", "seeds", "verdict"),
         ],
     output:
         f"{RESULTS}/tables/{{experiment}}.csv",

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.study.experiments.shared import KERNEL_C, SHAPES, curved
-from rsvm.study.train import fit_quietly
 
 MODELS: list[dict[str, Any]] = [
     {"formulation": "nominal", "kernel": "rbf"},

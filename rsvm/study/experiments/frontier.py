@@ -9,10 +9,10 @@ from scipy.optimize import brentq
 
 from rsvm.bernstein import nu
 from rsvm.data import UncertainData
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.study import datasets
 from rsvm.study.seeds import stream
-from rsvm.study.train import fit_quietly
 
 RISKS = (0.002, 0.005, 0.015, 0.04, 0.07, 0.13, 0.18, 0.23, 0.33, 0.45)
 BRACKET = (1e-3, 0.45)

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from rsvm.arrays import Array
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.noise import LAWS
 from rsvm.sets import UncertaintySet
 from rsvm.study import datasets
 from rsvm.study.grid import settings
-from rsvm.study.train import fit_quietly
 
 GRID = {"eta": [1.0], "epsilon": [0.15], "p": [2.0, 1.0]}
 SIZES = {"train": 14, "validation": 10, "test": 10, "noise": 0.22}

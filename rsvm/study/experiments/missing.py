@@ -8,10 +8,10 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from rsvm.arrays import Array
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.imputer import UncertainImputer
 from rsvm.estimators.svc import RobustSVC
 from rsvm.study.seeds import stream
-from rsvm.study.train import fit_quietly
 
 DELETED, COSTS = 0.75, (0.003, 0.03, 0.3, 3.0, 30.0)
 MODELS = (("nominal", np.nan), ("chebyshev", 0.5), ("chebyshev", 0.2), ("chebyshev", 0.1))

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.study.experiments.shared import KERNEL_C, SHAPES, curved, judged
-from rsvm.study.train import fit_quietly
 
 RISKS = (0.02, 0.1, 0.4)
 

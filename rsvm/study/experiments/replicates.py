@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from rsvm.data import UncertainData
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.evaluation.counting import count_events
 from rsvm.evaluation.events import Planes
 from rsvm.noise import LAWS
 from rsvm.study import datasets
 from rsvm.study.seeds import seed_of, stream
-from rsvm.study.train import fit_quietly
 from rsvm.study.verdict import judge
 
 M, N, NOISE, EPSILON, CONFIDENCE = 100, 5, 0.25, 0.1, 0.95

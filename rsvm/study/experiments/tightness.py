@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 from rsvm.arrays import Array
 from rsvm.bernstein import nu
 from rsvm.data import UncertainData
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations.bernstein import kappa_bernstein
 from rsvm.formulations.chebyshev import kappa_chebyshev
@@ -17,7 +18,6 @@ from rsvm.study import datasets
 from rsvm.study.datasets import Sample
 from rsvm.study.experiments.shared import judged
 from rsvm.study.seeds import stream
-from rsvm.study.train import fit_quietly
 
 RISKS = (0.01, 0.02, 0.05, 0.1)
 # An atom on the constraint itself is no violation, so each lies just beyond it.
