@@ -10,7 +10,7 @@ from rsvm import load_model, read_table
 from rsvm.tables.fitting import fit_table
 from rsvm.tables.model_file import save_model
 
-VERSION_1 = Path(__file__).parent / "files" / "model_v1.json"
+VERSION_1 = Path(__file__).parent / "files/version_1/wdbc.json"
 
 
 @pytest.fixture
@@ -81,3 +81,16 @@ def test_other_files_are_refused(tmp_path, change, message):
     path.write_text(text[:-9])
     with pytest.raises(ValueError, match="not complete JSON"):
         load_model(path)
+
+
+@pytest.mark.parametrize(
+    "expected", sorted(VERSION_1.parent.glob("*.predicted.csv")), ids=lambda path: path.name[:-14]
+)
+def test_version_1_predicts_what_the_release_that_wrote_it_did(expected, tmp_path):
+    stem = str(expected).removesuffix(".predicted.csv")
+    save_model(model := load_model(f"{stem}.json"), tmp_path / "again.json")
+    for each in (model, load_model(tmp_path / "again.json")):
+        each.predict(f"{stem}.csv").to_csv(tmp_path / "now.csv", index=False)
+        pd.testing.assert_frame_equal(
+            pd.read_csv(tmp_path / "now.csv"), pd.read_csv(expected), rtol=1e-7, atol=1e-12
+        )
