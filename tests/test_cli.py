@@ -1,4 +1,3 @@
-import io
 import re
 import subprocess
 import sys
@@ -21,28 +20,6 @@ FIXED = ("-C", 1, "--epsilon", 0.2)
 @pytest.fixture
 def frame():
     return pd.read_csv(WDBC).iloc[::5, :8].reset_index(drop=True)
-
-
-@pytest.fixture
-def rsvm(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    class Commands:
-        def run(self, *words):
-            status = main(list(map(str, words)))
-            self.out, self.err = capsys.readouterr()
-            return status
-
-        def fit(self, frame, *flags):
-            frame.to_csv("t.csv", index=False)
-            return self.run("fit", "t.csv", "--label", "diagnosis", "-o", "m.json", *flags)
-
-        def predict(self, frame, *flags):
-            frame.to_csv("new.csv", index=False)
-            assert self.run("predict", "m.json", "new.csv", *flags) == 0
-            return pd.read_csv(io.StringIO(self.out), dtype={"id": str})
-
-    return Commands()
 
 
 def test_fit_and_predict_agree_with_the_library_and_cantelli(rsvm, frame):
@@ -131,6 +108,8 @@ def test_replicates_share_their_subjects_prediction(rsvm, frame):
     ("flags", "message"),
     [
         (["--formulation", "interval"], "--sigmas"),
+        (["--knob", "gamma", 1], "no formulation takes --knob gamma"),
+        (["--plugin", "t.csv"], "t.csv: NameError"),
         (["--formulation", "nominal", "--epsilon", 0.1], "does not take --epsilon"),
         (["--eta", 1], "no formulation with --eta"),
         (["--epsilon", 2], "epsilon"),
@@ -156,7 +135,7 @@ def test_a_missing_file_gets_one_line(rsvm):
 
 def test_study_passes_its_flags_through(monkeypatch):
     seen = []
-    monkeypatch.setattr("rsvm.study.launch.run_workflow", lambda words: seen.append(words) or 3)
+    monkeypatch.setattr("rsvm.cli.study.run_workflow", lambda words: seen.append(words) or 3)
     assert main(["study", "-n", "--help"]) == 3 and seen == [["-n", "--help"]]
 
 

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from rsvm.cli import main
+from rsvm.cli.study import run_workflow
 from rsvm.formulations import FORMULATIONS
-from rsvm.study.launch import run_workflow
-from rsvm.tables import findings
+from rsvm.tables import conclusions as findings
 from rsvm.tables.comparison import ERRORS_ALONE, Outcome, plan
 from rsvm.tables.options import CompareSettings
 
@@ -39,7 +39,7 @@ def test_each_formulation_runs_or_has_a_reason(tmp_path):
 def test_it_says_when_the_error_bars_predict_the_label(tmp_path, telling):
     comparison = comparison_of(tmp_path, table(telling=telling))
     outcomes = {name: comparison.run(name) for name in comparison.methods}
-    said = " ".join(findings.conclusions(comparison.folds, outcomes))
+    said = " ".join(findings.conclusions(comparison, outcomes))
     assert ("error bars alone predict the label" in said) == telling
     assert "Robustness does not help" in said
 
@@ -50,15 +50,20 @@ def test_bounds_of_one_width_do_not_predict_the_label(tmp_path):
 
 
 def test_the_best_of_many_needs_more_evidence_than_one(tmp_path):
-    folds = comparison_of(tmp_path, table()).folds
+    comparison = comparison_of(tmp_path, table())
     plain, better = (np.arange(90) >= wrong for wrong in (20, 14))
 
-    def said(names):
-        outcomes = {name: Outcome(name, plain * 1.0) for name in ("gradient_boosting", *names)}
-        outcomes["chebyshev"] = Outcome("chebyshev", better * 1.0)
-        return findings.conclusions(folds, outcomes)[1]
+    yardsticks = ("gradient_boosting", "nominal")
 
-    assert findings.interval(folds, np.zeros(90))[2] > 0.02
+    def said(names):
+        outcomes = {
+            name: Outcome(name, plain * 1.0, robust=name not in yardsticks)
+            for name in (*yardsticks, *names)
+        }
+        outcomes["chebyshev"] = Outcome("chebyshev", better * 1.0, robust=True)
+        return findings.conclusions(comparison, outcomes)[1]
+
+    assert comparison.folds.difference(np.ones(90), np.ones(90))[2] > 0.02
     assert "Robustness helps" in said(["nominal"])
     assert "within noise" in said(FORMULATIONS)
 
@@ -82,9 +87,10 @@ def test_the_workflow_keeps_text_as_text_and_reruns_on_changes(tmp_path, monkeyp
 
     config, before = (folder / "config.yaml").read_text(), os.stat(name)
     assert not would_rerun()
-    (folder / "config.yaml").write_text(config.replace("C: 1.0", "C: 2.0"))
+    (folder / "config.yaml").write_text(config.replace("- 1.0", "- 2.0"))
     assert would_rerun()
     (folder / "config.yaml").write_text(config)
+    assert not would_rerun()
     Path(name).write_text(Path(name).read_text() + "1,0.1,0\n")
     os.utime(name, (before.st_atime, before.st_mtime))
     assert would_rerun()

@@ -10,8 +10,9 @@ from scipy.optimize import linprog
 from sklearn.model_selection import GridSearchCV
 
 from rsvm import RobustSVC, check_formulation
-from rsvm.formulations import FORMULATIONS, Knobs
+from rsvm.formulations import FORMULATIONS
 from rsvm.formulations.chebyshev import Gaussian
+from rsvm.knobs import NORM
 from rsvm.sets import Polytope
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "docs/examples/budget.py"))
@@ -24,7 +25,7 @@ Budget, BudgetSet = EXAMPLE["Budget"], EXAMPLE["BudgetSet"]
         (name, p)
         for name in CONVEX
         for p in ([1, 1.5, 2, 4, np.inf] if "p" in FORMULATIONS[name].knobs else [2])
-        if FORMULATIONS[name].accepts(Knobs(p=p))
+        if FORMULATIONS[name].declared_knobs().get("p", NORM).admits(p)
     ],
 )
 def test_built_in_formulations(name, p):

@@ -20,6 +20,7 @@ from rsvm import (
     RobustSVC,
     RobustSVR,
     UncertainData,
+    UncertainImputer,
     UncertainScaler,
     violation_rates,
 )
@@ -31,7 +32,7 @@ DATA, Y = blobs(60, 3)
 
 @pytest.mark.filterwarnings("ignore::rsvm.CollapseWarning")
 @parametrize_with_checks(
-    [RobustSVC(), RobustSVC(multi_class="ovr"), RobustSVR(), UncertainScaler()]
+    [RobustSVC(), RobustSVC(multi_class="ovr"), RobustSVR(), UncertainScaler(), UncertainImputer()]
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
@@ -87,7 +88,7 @@ CORRELATED = UncertainData(DATA.X, cov=np.eye(3) / 100 + 0.001, lower=DATA.lower
         ({"epsilon": 0}, DATA, Y, "epsilon must"),
         ({"epsilon": 1.5}, DATA, Y, "epsilon must"),
         ({"p": 0.5}, DATA, Y, "p must"),
-        ({"formulation": "gaussian", "epsilon": 0.6}, DATA, Y, "epsilon <= 0.5"),
+        ({"formulation": "gaussian", "epsilon": 0.6}, DATA, Y, r"epsilon must be in \(0, 0.5\]"),
         ({"formulation": "ball_lp"}, DATA, Y, "p=1 or p=inf"),
         ({"formulation": "chebychev"}, DATA, Y, "chebyshev"),
         ({"formulation": "chebyshev"}, BOX, Y, "needs std or cov"),
@@ -112,7 +113,7 @@ def test_bad_input_is_named(params, data, y, message):
 
 def test_features_in_another_order_are_refused():
     data = UncertainData(pd.DataFrame(DATA.X, columns=list("abc")), std=0.1)
-    with pytest.raises(ValueError, match="in that order"):
+    with pytest.raises(ValueError, match="in the same order"):
         RobustSVC().fit(data, Y).predict(data[["b", "a", "c"]])
 
 

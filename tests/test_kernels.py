@@ -1,13 +1,16 @@
 """Kernels: scikit-learn's answers, exact moments, and guarantees under perturbed inputs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics.pairwise import pairwise_kernels
-from sklearn.svm import SVC
+from sklearn.preprocessing import RobustScaler
+from sklearn.svm import SVC, SVR
 
-from rsvm import RobustSVC, UncertainData, violation_rates
-from rsvm.kernels import RBF, Polynomial
+from rsvm import RobustSVC, RobustSVR, UncertainData, violation_rates
+from rsvm.kernels import RBF, FeatureMap, Polynomial
 from rsvm.noise import LAWS
 
 X, Y = make_moons(200, noise=0.15, random_state=0)
@@ -100,3 +103,65 @@ def test_a_plain_kernel_model_is_seen_to_violate():
 def test_a_pair_without_a_guarantee_is_refused(params, reason):
     with pytest.raises(ValueError, match=reason):
         RobustSVC(**{"kernel": "rbf", **params}).fit(UncertainData(X, std=0.02).with_bounds(), Y)
+
+
+def awkward(kind, m, n):
+    """Robustly scaled training points, their labels, and the same for 3,000 test points."""
+    rng = np.random.default_rng(0)
+    Z = rng.normal(size=(m + 3000, n))
+    y = Z[:, 0] + Z[:, 1] + 0.3 * rng.normal(size=len(Z)) > 0
+    X = Z / abs(rng.normal(size=Z.shape)) if kind == "cauchy" else np.exp(kind * Z)
+    X = RobustScaler().fit(X[:m]).transform(X)
+    return X[:m], y[:m], X[m:], y[m:]
+
+
+@pytest.mark.parametrize("name", ["nominal", "ball", "chebyshev"])
+@pytest.mark.parametrize(
+    "case", [(1.5, 2000, 10), (2, 2000, 10), ("cauchy", 1000, 10), (1.5, 800, 30), (2, 400, 3)]
+)
+def test_skewed_and_heavy_tailed_features_cost_no_accuracy(case, name):
+    X, y, *test = awkward(*case)
+    law = "gaussian" if name == "chebyshev" else None
+    model = RobustSVC(name, kernel="rbf", gamma="auto", noise=law, solver="native")
+    model.fit(UncertainData(X, std=1e-3, radius=1e-3), y)
+    assert model.score(*test) >= SVC(gamma="auto").fit(X, y).score(*test) - 0.02
+
+
+def test_nor_do_they_with_several_classes_or_in_regression():
+    X, _, test, _ = awkward(2, 1200, 10)
+    target, truth = (np.arcsinh(each[:, :2]).sum(axis=1) for each in (X, test))
+    ours, theirs = RobustSVR(kernel="rbf", gamma="auto"), SVR(gamma="auto")
+    assert ours.fit(X, target).score(test, truth) >= theirs.fit(X, target).score(test, truth) - 0.02
+    y, right = np.digitize(target, [0, 1]), np.digitize(truth, [0, 1])
+    ours, theirs = RobustSVC(kernel="rbf", gamma="auto"), SVC(gamma="auto")
+    assert ours.fit(X, y).score(test, right) >= theirs.fit(X, y).score(test, right) - 0.02
+
+
+@pytest.mark.parametrize("law", [None, "gaussian"])
+@pytest.mark.parametrize("offset", [10, 100])
+def test_nor_does_an_offset_with_the_polynomial_kernel(offset, law):
+    (X, y), (test, right) = (
+        make_circles(600, noise=0.05, factor=0.5, random_state=k) for k in (0, 1)
+    )
+    data = UncertainData(X + offset, std=law and 1e-3)
+    ours = RobustSVC(kernel="poly", coef0=1, noise=law).fit(data, y)
+    theirs = SVC(kernel="poly", coef0=1, max_iter=10**6).fit(X + offset, y)
+    assert ours.score(test + offset, right) >= theirs.score(test + offset, right) - 0.02
+
+
+@pytest.mark.parametrize("size", [0, 0.01, 0.3])
+@pytest.mark.parametrize("law", ["gaussian", "correlated", "uniform_box"])
+def test_an_extended_map_is_orthonormal_and_understates_no_variance(law, size):
+    rng, kernel = np.random.default_rng(0), RBF(0.7, 0, 0)
+    X = rng.normal(size=(40, 3))
+    small = FeatureMap.fit(kernel, X, 8, "uniform_box" if law == "uniform_box" else "gaussian")
+    wide = small.extended(X[10:], rng.normal(size=(30, 2)))
+    T, Z = wide.whitening, wide.landmarks
+    np.testing.assert_allclose(T.T @ kernel(Z, Z) @ T, np.eye(10), atol=1e-9)
+    data = LAWS[small.noise].describe(X, size * rng.uniform(0.2, 1, X.shape))
+    if law == "correlated":
+        data = UncertainData(X, cov=size**2 * (np.eye(3) / 10 + 1))
+    bound, exact = (each.moment_image(data) for each in (wide, replace(wide, linearised=False)))
+    np.testing.assert_allclose(bound.X, exact.X, atol=1e-8)
+    assert np.linalg.eigvalsh(bound.cov - exact.cov).min() > -1e-10
+    assert size != 0.01 or np.median(bound.marginal_std / exact.marginal_std) < 1.5

@@ -66,7 +66,7 @@ def test_version_1_opens_and_means_what_it_says():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "upgrade"),
+        ({"version": 3}, "upgrade"),
         ({"format": "other"}, "not a model file"),
         ({"coef": [[1.0]]}, "damaged.*coef"),
         ({"intercept": [float("nan")]}, "damaged.*intercept"),

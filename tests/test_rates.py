@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import product
 from math import factorial, prod
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,10 +12,10 @@ from scipy import integrate, stats
 from scipy.special import betainc
 
 from rsvm import RobustSVC, UncertainData, exact_rates, violation_rates
+from rsvm.evaluation.verdicts import judge
 from rsvm.formulations import FORMULATIONS, Knobs
 from rsvm.noise import LAWS
 from rsvm.study.experiments import tightness
-from rsvm.study.verdict import judge
 
 
 def uniform_tail(a, c):
@@ -198,7 +199,8 @@ def test_which_guarantees_apply_and_that_they_hold(noise):
 
 
 def test_the_checker_fails_the_controls_and_both_bounds_are_tight():
-    table = tightness.run({"solver": "auto", "experiments": {"draws": 60_000}}).set_index("case")
+    table = tightness.run(SimpleNamespace(solver="auto", experiments=SimpleNamespace(draws=60_000)))
+    table = table.set_index("case")
     assert not table.collapsed.any()
     controls = table.loc[["comonotone", "no set", "undersized set"]]
     assert set(controls[controls.formulation != "chebyshev"].verdict) == {"violated"}

@@ -8,9 +8,10 @@ import pytest
 from problems import CONVEX, blobs, hard_cases, random_problem
 
 from rsvm import RobustSVC, UncertainData
+from rsvm.errors import InseparableError, UncertifiedError
 from rsvm.formulations import FORMULATIONS, Knobs
 from rsvm.sets import Ellipsoid
-from rsvm.solvers import InseparableError, Problem, UncertifiedError, conic, native, routes
+from rsvm.solvers import Problem, conic, native, routes
 from rsvm.solvers.certificate import certify
 
 pytestmark = pytest.mark.filterwarnings("ignore::rsvm.CollapseWarning")
@@ -57,7 +58,7 @@ def test_the_certificate_can_be_checked_by_hand(name, shape):
     data, y = blobs(*shape, noise=0.3 / np.sqrt(shape[1]))
     model = fitted(name, data, y, C=0.7)
     w, alpha, z = model.coef_[0], model.alpha_, model.worst_points_
-    uncertainty = FORMULATIONS[name].uncertainty_set(data, model.knobs)
+    uncertainty = FORMULATIONS[name].uncertainty_set(data, model.fitted_.knobs)
     slack = np.maximum(
         1 - y * model.decision_function(data) + uncertainty.support(np.outer(-y, w)), 0
     )
@@ -111,11 +112,11 @@ def test_the_certificate_rejects_a_wrong_answer():
     right = routes.solve(problem)
     shift = right.b + problem.centre @ right.w - problem.flat_intercept
     d = right.worst_points - data.X
-    assert certify(problem, right.w, shift, right.alpha, d, 1e-8).doubt <= 1e-8
-    assert certify(problem, 1.01 * right.w, shift, right.alpha, d, 1e-8).doubt > 1e-5
-    assert certify(problem, 0 * right.w, 0, np.full(30, 1.0), d, 1e-8).doubt > 0.1
+    assert certify(problem, right.w, shift, right.alpha, d, 1e-8).residual <= 1e-8
+    assert certify(problem, 1.01 * right.w, shift, right.alpha, d, 1e-8).residual > 1e-5
+    assert certify(problem, 0 * right.w, 0, np.full(30, 1.0), d, 1e-8).residual > 0.1
     tiny = replace(problem, cost=np.full(30, 1e-12))  # w = 0 is within any gap here, but is wrong
-    assert certify(tiny, 0 * right.w, 0, tiny.cost, d, 1e-8).doubt > 0.1
+    assert certify(tiny, 0 * right.w, 0, tiny.cost, d, 1e-8).residual > 0.1
 
 
 def test_an_uncertified_fit_falls_back_and_then_raises(monkeypatch):
@@ -193,3 +194,13 @@ def test_a_polytope_with_many_features_takes_the_sparse_route():
     assert model.objective_ == pytest.approx(
         RobustSVC("interval").fit(data, y).objective_, rel=1e-6
     )
+
+
+@pytest.mark.parametrize("shape, full", [((2000, 150), False), ((300, 40), True)])
+def test_no_fallback_starts_what_would_take_gigabytes(monkeypatch, shape, full):
+    data, y = blobs(*shape, noise=0.02)
+    cov = np.broadcast_to(np.eye(shape[1]) + 1, (*shape, shape[1])) / 1e4 if full else None
+    monkeypatch.setattr(native, "MAX_STEPS", 2)
+    monkeypatch.setattr("cvxpy.Problem.get_problem_data", lambda *a, **k: pytest.fail("started"))
+    with pytest.raises(RuntimeError, match="solver='clarabel'"):
+        RobustSVC().fit(UncertainData(data.X, cov=cov), y)

@@ -4,21 +4,24 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from rsvm.study.files import atomic
 from scipy.stats import norm, ttest_rel
 from snakemake.utils import update_config
 
 from rsvm import RobustSVC, exact_rates
+from rsvm.errors import ConfigError
 from rsvm.noise import LAWS
-from rsvm.study import datasets, export, reference
-from rsvm.study.config import ConfigError, load, project_root
-from rsvm.study.files import atomic
-from rsvm.study.grid import settings
+from rsvm.project import project_root
+from rsvm.reporting import tables as export
+from rsvm.reporting.atomic import atomic
+from rsvm.study import datasets, reference
+from rsvm.study.config import Dataset, Sizes, load
 from rsvm.study.measure import measure
 from rsvm.study.redraw import redraw
 from rsvm.study.selection import paired, tuned
-from rsvm.study.train import train
+from rsvm.study.train import models, train
 
-SIZES = {"train": 60, "validation": 40, "test": 300, "noise": 0.15}
+SIZES = Sizes(train=60, validation=40, test=300, noise=0.15)
 
 
 def config(study="default", **changes):
@@ -33,6 +36,8 @@ def config(study="default", **changes):
     "change, message",
     [
         ({"grid": {"epsilom": [0.1]}}, "grid.epsilom: unknown key"),
+        ({"datasets": [{"geometry": "moons"}]}, "geometry: unknown name 'moons'"),
+        ({"datasets": [{"geometry": "wdbc", "n": 3}]}, "wdbc has 10"),
         ({"grid": {"epsilon": [0.1, 1.5]}}, "grid.epsilon.1"),
         ({"grid": {"C": []}}, "grid.C"),
         ({"grid": {"C": [1, 1.0]}}, "grid.C: a value is listed twice"),
@@ -53,21 +58,24 @@ def test_a_bad_config_is_refused_by_name(change, message):
 
 
 def test_numbers_that_yaml_reads_as_text():
-    assert [1e-6, np.inf] == config(grid=yaml.safe_load("{C: [1e-6, inf]}")).grid.C
+    assert [1e-6, np.inf] == config(grid=yaml.safe_load("{C: [1e-6, inf]}")).grid["C"]
 
 
 @pytest.mark.parametrize("name, least", [("default", 5_000), ("paper", 50_000)])
 def test_the_studies_are_large_enough(name, least):
     study = config(name)
-    grid = list(settings(study.part("formulations", "knobs"), study.grid.model_dump()))
-    assert len(grid) * len(study.grid.C) * len(study.cells) * study.seeds >= least
+    assert len(list(models(study, study.grid))) * len(study.cells) * study.seeds >= least
 
 
 def sweep(noise, names, **grid):
-    seeds = [datasets.generate("overlapping_3", "overlapping", 3, LAWS[noise], 0, SIZES)]
+    seeds = [
+        datasets.generate(
+            "overlapping_3", Dataset(geometry="overlapping", n=3), LAWS[noise], 0, SIZES
+        )
+    ]
     study = config(formulations=names, grid=grid)
-    fits = train(seeds, LAWS[noise], study.part("formulations", "knobs", "grid", "solver"))
-    return seeds[0], measure(fits, seeds, LAWS[noise], "x", study.part("draws", "test_draws"))
+    fits = train(seeds, LAWS[noise], study)
+    return seeds[0], measure(fits, seeds, LAWS[noise], "x", study)
 
 
 def test_a_row_holds_what_the_library_and_closed_forms_give():
@@ -94,7 +102,7 @@ def test_a_fit_that_fails_is_a_row_with_its_reason():
 
 
 def test_wdbc_is_standardised_on_its_training_part():
-    samples = datasets.generate("wdbc", "wdbc", 10, LAWS["gaussian"], 0, SIZES)
+    samples = datasets.generate("wdbc", Dataset(geometry="wdbc"), LAWS["gaussian"], 0, SIZES)
     assert sum(len(sample.y) for sample in samples.values()) == 569
     np.testing.assert_allclose(samples["train"].data.X.std(axis=0), 1)
     assert abs(samples["test"].data.X.std(axis=0) - 1).max() > 0.01

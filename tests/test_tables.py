@@ -12,7 +12,6 @@ import pytest
 
 from rsvm import UncertainData, read_table
 from rsvm.tables import limits
-from rsvm.tables.preparation import Preparation
 
 CLEAN = """\
 name,größe,größe_err,mass,mass_err,kind
@@ -230,8 +229,8 @@ def test_replicates_match_the_library(read):
     np.testing.assert_allclose(table.data.X, expected.X)
     np.testing.assert_allclose(table.data.cov, expected.cov)
     assert table.y.tolist() == ["0", "1"] * 3 and table.ids.tolist() == list("012345")
-    rules = Preparation.fit(table.layout, table.rows)[0]
-    np.testing.assert_allclose(rules.points(table.rows[subject == 3]).cov, expected.cov[[3]])
+    steps = preparation(table.layout)[:-1].fit(table.rows)
+    np.testing.assert_allclose(steps.transform(table.rows[subject == 3]).cov, expected.cov[[3]])
     frame.loc[1, "kind"] = 1
     with pytest.raises(ValueError, match=r"row 3, column 'kind'.*same subject"):
         read(frame.to_csv(index=False), replicates="who")

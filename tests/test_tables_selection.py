@@ -9,11 +9,11 @@ from sklearn.preprocessing import RobustScaler
 from sklearn.svm import SVC
 
 from rsvm import read_table
-from rsvm.tables import folds
-from rsvm.tables.candidates import C_GRID
+from rsvm.knobs import COST
+from rsvm.reading.preparation import TableImputer
+from rsvm.tables import candidates
 from rsvm.tables.fitting import Search, fit_table
 from rsvm.tables.options import FitOptions
-from rsvm.tables.preparation import Preparation
 
 
 def table_of(tmp_path, X, y, **columns):
@@ -36,7 +36,7 @@ def test_nested_score_equals_a_grid_search_inside_each_fold(tmp_path):
         pipeline = make_pipeline(RobustScaler(), SVC(kernel="linear", tol=1e-7))
         inner = GridSearchCV(
             pipeline,
-            {"svc__C": C_GRID},
+            {"svc__C": COST.grid},
             cv=PredefinedSplit(fold[fold != i]),
             refit=lambda found: found["mean_test_score"].round(9).argmax(),  # ties, not rounding
         )
@@ -56,21 +56,21 @@ def test_split_by_stops_related_rows_from_leaking(tmp_path):
 
 def test_rules_are_fitted_on_training_rows_only(tmp_path, monkeypatch):
     X, y = blobs(50)
-    X[::7, 0], sizes, fit = np.nan, [], Preparation.fit
+    X[::7, 0], sizes, fit = np.nan, [], TableImputer.fit
     search = Search(table_of(tmp_path, X, y), FitOptions(C=1, epsilon=0.5))
-    monkeypatch.setattr(Preparation, "fit", lambda *a: sizes.append(len(a[1])) or fit(*a))
+    monkeypatch.setattr(TableImputer, "fit", lambda *a: sizes.append(len(a[1])) or fit(*a))
     assert search.run().classifier.formulation_ == "chebyshev"
     assert sizes == [40] * 5
 
 
 def test_a_sample_keeps_rare_classes_and_their_true_weight(tmp_path, monkeypatch):
-    monkeypatch.setattr(folds, "MAX_POINTS", 200)
+    monkeypatch.setattr(candidates, "MAX_POINTS", 200)
     table = table_of(tmp_path, *blobs(2000, share=0.01))
-    sample = folds.Folds.of(table, FitOptions())
-    assert (sample.table.y == "1").sum() == 20 and "218 of the 2,000" in sample.description
-    assert sample.mean(sample.guess)[0] == pytest.approx(0.99)
-    balanced = folds.Folds.of(table, FitOptions(balanced=True))
-    assert balanced.mean(balanced.guess)[0] == pytest.approx(0.5)
+    sample = candidates.folds_of(table, FitOptions())
+    assert (sample.y == "1").sum() == 20 and "218 of the 2,000" in sample.description
+    assert sample.score(sample.guess).mean == pytest.approx(0.99)
+    balanced = candidates.folds_of(table, FitOptions(balanced=True))
+    assert balanced.score(balanced.guess).mean == pytest.approx(0.5)
 
 
 def test_a_mistyped_label_does_not_become_a_class(tmp_path):

@@ -15,6 +15,7 @@ import pytest
 
 from rsvm.formulations import FORMULATIONS
 from rsvm.noise import LAWS
+from rsvm.study import reference
 from rsvm.study.catalogue import FIGURES, SUMMARIES
 
 ROOT = Path(__file__).parents[1]
@@ -48,8 +49,8 @@ def snakemake(folder, *arguments, fails=False):
     return output
 
 
-def planned(folder):
-    return set(re.findall(r"^(?:local)?rule (\w+):", snakemake(folder, "-n", *QUICK), re.M))
+def planned(folder, *flags):
+    return set(re.findall(r"^(?:local)?rule (\w+):", snakemake(folder, "-n", *QUICK, *flags), re.M))
 
 
 def products(folder):
@@ -87,10 +88,60 @@ def test_its_verdicts(project):
     fits = runs[~runs.collapsed]
     for control in (
         (fits.noise == "comonotone") & (fits.formulation == "bernstein") & (fits.epsilon < 0.1),
-        fits.formulation == "nominal",
+        (fits.formulation == "ball") & (fits.noise == "comonotone") & (fits.eta < 1) & (fits.p > 2),
         (fits.dataset == "overlapping_2") & (fits.formulation == "interval") & (fits.eta < 1),
     ):
         assert set(fits[control].verdict) == {"violated"} and not fits[control].guaranteed.any()
+
+
+def test_its_numbers_are_the_committed_ones(project):
+    """After a change that is meant to move them, `make reference` rewrites both references."""
+    tables = sorted(project.glob("results/quick/tables/*.csv"))
+    own = {path.name.split(".")[0] for path in ROOT.glob("tests/reference/tables/*")}
+    assert "runs" in own
+    for folder, mine in (("tests/reference", True), ("results/reference", False)):
+        some = [path for path in tables if (path.stem in own) == mine]
+        assert reference.differences(some, ROOT / folder) == []
+
+
+def test_a_changed_config_reruns_without_snakemakes_records(project, tmp_path):
+    folder = shutil.copytree(
+        project, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake")
+    )
+    assert planned(folder) == set()
+    assert "train_models" not in planned(folder, "--config", "draws=99") >= {"sample_violations"}
+
+
+def test_two_runs_do_not_write_one_folder(project, tmp_path):
+    first = start(copy_project(tmp_path), "--cores", "1", *QUICK, stdout=subprocess.DEVNULL)
+    try:
+        while not list(tmp_path.glob("results/quick/logs/*")):
+            assert first.poll() is None
+            time.sleep(0.02)
+        assert "another run" in snakemake(tmp_path, *QUICK, "--config", "seeds=2", fails=True)
+    finally:
+        os.killpg(first.pid, signal.SIGKILL)
+        first.communicate()
+
+
+def test_an_edited_lock_file_is_another_conda_environment(tmp_path):
+    def environment():
+        """What Snakemake hashes to name the environment's folder."""
+        folder = Path(
+            snakemake(tmp_path, "-s", "show.smk", "-n").split("env: ")[1].split("\n")[0]
+        ).parent
+        return [path.read_bytes() for path in sorted(folder.glob("rsvm.*"))]
+
+    (copy_project(tmp_path) / "show.smk").write_text(
+        'include: "workflow/Snakefile"\n'
+        'print("env:", Path("workflow/rules", str(workflow.get_rule("verify").conda_env)))\n'
+        "rule nothing:\n    input: []"
+    )
+    before = environment()
+    assert len(before) == 2 and environment() == before
+    with open(tmp_path / "envs/requirements.lock", "a") as lock:
+        lock.write("six==1.17.0\n")
+    assert environment() != before
 
 
 def test_it_is_clean_and_has_nothing_left_to_do(project):
@@ -126,7 +177,7 @@ def test_plugins_join_and_a_new_dataset_changes_no_other_row(project):
         "name": "own",
         "plugins": ["docs/examples/budget.py"],
         "formulations": ["budget", "chebyshev"],
-        "knobs": {"budget": {"gamma": [1, 2]}},
+        "knobs": {"budget": {"gamma": ["5e-1", 2]}},
         "datasets": [
             {"geometry": "separable", "n": 2, "noises": ["triangular"]},
             {"geometry": "overlapping", "n": 2, "noises": ["uniform_box"]},

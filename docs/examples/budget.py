@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rsvm import NoiseLaw, UncertainData, UncertaintySet
+from rsvm import Knob, NoiseLaw, UncertainData, UncertaintySet
 from rsvm.formulations import WorstCase
 
 
@@ -37,7 +37,8 @@ class Budget(WorstCase):
     """At most `gamma` features are at their worst at once."""
 
     name = "budget"
-    gamma: float = 2.0  # a field is a knob of its own; `eta` comes with WorstCase
+    # A field is a knob of its own, and `eta` comes with WorstCase.
+    gamma: float = Knob(2.0, "[0, inf)", grid=(1, 2, 4), safer="higher").field()
 
     def uncertainty_set(self, data, knobs):
         lower, upper = data.box(self.name)

@@ -1,5 +1,5 @@
-# A run that was killed resumes by itself. Jobs write whole files or none, and always the same
-# bytes, so the lock that a killed run leaves behind protects nothing.
+# A run that was killed resumes by itself. Snakemake's lock would outlive it, so the workflow
+# takes one of its own, which dies with the process.
 rerun-incomplete: true
 nolock: true
 cores: all

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from rsvm.cli.parser import parser
+from rsvm.cli.parser import parse
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -13,10 +13,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         if words[:1] == ["study"]:
-            from rsvm.study.launch import run_workflow
+            from rsvm.cli.study import run_workflow
 
             return run_workflow(words[1:])
-        arguments = vars(parser().parse_args(words))
+        arguments = parse(words)
         return int(import_module(f"{__name__}.{arguments.pop('command')}").run(arguments))
     except BrokenPipeError:  # as in `rsvm predict ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -31,9 +31,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _explained(error: Exception) -> str:
     from pydantic import ValidationError
 
+    from rsvm.errors import InseparableError
+    from rsvm.schema import faults
+
     if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        return f"{first['loc'][-1]}: {first['msg'].lower()}; got {first['input']!r}"
+        return faults(error)
+    if isinstance(error, InseparableError):  # its row counts the points, and not the file's rows
+        return str(InseparableError())
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return "out of memory" if isinstance(error, MemoryError) else str(error)

@@ -1,17 +1,20 @@
 """rsvm compare"""
 
+from itertools import count
 from pathlib import Path
 
 import yaml
+from filelock import FileLock
 
-from rsvm.cli.shared import Arguments, fit_options, table_options, tell
-from rsvm.study.files import atomic
-from rsvm.study.launch import run_workflow
+from rsvm.cli.arguments import Arguments, fit_options, table_options, tell
+from rsvm.cli.study import run_workflow
+from rsvm.reporting.atomic import write_text
 from rsvm.tables.comparison import plan
 from rsvm.tables.options import CompareSettings
 
 
 def run(arguments: Arguments) -> int:
+    """The exit status."""
     settings = CompareSettings(
         file=str(Path(arguments["file"]).absolute()),
         table=table_options(arguments),
@@ -23,15 +26,40 @@ def run(arguments: Arguments) -> int:
         raise ValueError(f"--cores must be at least 1; got {cores}")
     # Bad input ends here in one line, and not in a job's log.
     comparison = plan(settings)
-    tell("\n".join(comparison.folds.table.notes))
+    tell("\n".join(comparison.table.notes))
     tell("\n".join(f"skipped {name}: {why}" for name, why in comparison.skipped.items()))
-    results = Path(settings.folder)
-    with atomic(config := results / "config.yaml") as temporary:
-        content = {"compare": settings.model_dump(mode="json", exclude_defaults=True)}
-        temporary.write_text(yaml.safe_dump(content), encoding="utf-8")
-    flags = ["--configfile", str(config), "--cores", str(cores), "--quiet", "rules", "host"]
-    if status := run_workflow(flags):
-        return status
-    print((results / "conclusions.txt").read_text(encoding="utf-8"), end="")
-    print(f"Report: {results / 'report.html'}")
+    settings.folder.parent.mkdir(exist_ok=True)
+    with FileLock(settings.folder.parent / ".compare.lock"):
+        settings = _with_own_folder(settings)
+        if not (config := settings.folder / "config.yaml").exists():
+            _write(settings, config)
+    # Another command on this table may have other options: each prints what it asked for.
+    with FileLock(settings.folder / ".command.lock"):
+        _write(settings, config)
+        flags = ["--configfile", str(config), "--cores", str(cores), "--quiet", "rules", "host"]
+        if status := run_workflow(flags):
+            return status
+        print((settings.folder / "conclusions.txt").read_text(encoding="utf-8"), end="")
+    print(f"Report: {settings.folder / 'report.html'}")
     return 0
+
+
+def _write(settings: CompareSettings, config: Path) -> None:
+    content = {"compare": settings.model_dump(mode="json", exclude_defaults=True)}
+    write_text(config, yaml.safe_dump(content))
+
+
+def _with_own_folder(settings: CompareSettings) -> CompareSettings:
+    """Number the name, if its folder holds another table's results or the user's own files."""
+    for number in count(1):
+        name = settings.name if number == 1 else f"{settings.stem}_{number}"
+        named = settings.model_copy(update={"name": name})
+        try:
+            owner = yaml.safe_load((named.folder / "config.yaml").read_bytes())["compare"]["file"]
+        except (OSError, LookupError, TypeError, yaml.YAMLError):
+            if not any(named.folder.glob("[!.]*")):
+                break
+        else:
+            if Path(owner).resolve() == Path(settings.file).resolve():
+                break
+    return named

@@ -1,6 +1,6 @@
 """rsvm figure"""
 
-from rsvm.cli.shared import Arguments
+from rsvm.cli.arguments import Arguments
 from rsvm.study.redraw import redraw
 
 

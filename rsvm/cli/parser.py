@@ -1,11 +1,11 @@
 """The commands' arguments. One that is not given is left out, so the library's default holds."""
 
 import argparse
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
 from rsvm import __version__
+from rsvm.knobs import PARAMETERS
 
 
 class Parser(argparse.ArgumentParser):
@@ -16,16 +16,19 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"rsvm: error: {message} (see {self.prog} --help)\n")
 
 
-class Formulations:
-    """The registry's names, imported only if they are shown or checked."""
-
-    def __iter__(self) -> Iterator[str]:
+def parse(words: list[str]) -> dict[str, Any]:
+    """The arguments by name. A bad flag ends the program with the status 2."""
+    arguments = vars((top := _parser()).parse_args(words))
+    names = {arguments.get("formulation"), *arguments.get("formulations", ())} - {None}
+    if names and "plugins" not in arguments:
         from rsvm.formulations import FORMULATIONS
 
-        return iter(FORMULATIONS)
+        if unknown := names - FORMULATIONS.keys():
+            top.error(f"no formulation is named {unknown.pop()!r}: see {', '.join(FORMULATIONS)}")
+    return arguments
 
 
-def parser() -> Parser:
+def _parser() -> Parser:
     top = Parser(prog="rsvm", description="Support vector machines on uncertain data.")
     top.add_argument("--version", action="version", version=f"rsvm {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -91,6 +94,7 @@ def _table(command: Any) -> None:
     add("--features", **_several("COL"), help="default: those with uncertainty, else all numbers")
     add("--replicates", metavar="COL", help="rows with one value here measure one subject")
     add("--split-by", metavar="COL", help="keep rows with one value here in one fold")
+    add("--independent-rows", action="store_true", help="look for no such column")
     add("--id", metavar="COL", help="the column that names each row")
     mapping = {"action": "append", "dest": "errors", "nargs": "+", "metavar": ("X", "COL")}
     add("--error", **mapping, help="the column of X's standard deviation, or its two sides")
@@ -101,14 +105,15 @@ def _table(command: Any) -> None:
 
 def _model(command: Any, flag: str, default: str, **options: Any) -> None:
     add = command.add_argument_group("the model").add_argument
-    # Set afterwards, as add_argument would list the choices at once.
-    add(
-        flag, metavar="NAME", help=f"{default}; from %(choices)s", **options
-    ).choices = Formulations()
-    add("-C", "--C", type=float, help="the cost of slack; default: cross-validated")
-    add("--epsilon", type=float, help="each point's risk; default: cross-validated")
-    add("--eta", type=float, help="scales the bounds; default: cross-validated")
-    add("-p", "--p", type=float, help="the norm of a ball; default: 2")
+    add(flag, metavar="NAME", help=f"such as chebyshev, interval or nominal; {default}", **options)
+    files = {"action": "append", "dest": "plugins", "type": lambda path: Path(path).absolute()}
+    add("--plugin", **files, metavar="FILE", help="Python code with formulations of your own")
+    for name, knob in PARAMETERS.items():
+        usual = "cross-validated" if knob.grid else f"{knob.default:g}"
+        flags = [f"-{name}"] * (len(name) == 1) + [f"--{name}"]
+        add(*flags, type=float, help=f"{knob.meaning}; default: {usual}")
+    values = {"action": "append", "dest": "knobs", "nargs": "+", "metavar": ("NAME", "VALUE")}
+    add("--knob", **values, help="any knob's value, or several to choose among")
     add("--multi-class", choices=["ovo", "ovr"], help="default: ovo")
     add("--balanced", action="store_true", help="weigh the classes equally, in fit and in score")
     add("--scaling", choices=["robust", "standard"], help="default: robust (median and IQR)")

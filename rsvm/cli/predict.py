@@ -2,10 +2,10 @@
 
 import sys
 
-from rsvm.cli.shared import Arguments, check_output, tell
-from rsvm.study.files import atomic
+from rsvm.cli.arguments import Arguments, check_output, tell
+from rsvm.reporting.atomic import atomic
+from rsvm.reporting.spreadsheet import write_csv
 from rsvm.tables.model_file import load_model
-from rsvm.tables.output import write_csv
 
 
 def run(arguments: Arguments) -> int:

@@ -1,5 +1,5 @@
 """Points, and what is known about them."""
 
-from rsvm.data.container import MissingFieldError, UncertainData, as_uncertain
+from rsvm.data.container import UncertainData, as_uncertain
 
-__all__ = ["MissingFieldError", "UncertainData", "as_uncertain"]
+__all__ = ["UncertainData", "as_uncertain"]

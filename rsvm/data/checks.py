@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rsvm.arrays import EPS, Array, blocks
+from rsvm.errors import SparseError
 
 Names = Sequence[str] | None
 
@@ -14,6 +15,7 @@ COVARIANCE_TOLERANCE = 1e-8
 
 
 def feature(j: int, names: Names) -> str:
+    """Feature j, as a message names it."""
     return f"feature {j}" if names is None else f"feature {j} ({names[j]!r})"
 
 
@@ -26,6 +28,9 @@ def refuse(bad: Array, cause: str, names: Names = None) -> None:
 
 
 def numbers(name: str, values: Any) -> Array:
+    """`values` as an array of floats, with NaN where they are masked."""
+    if hasattr(values, "toarray"):
+        raise SparseError(f"{name} is sparse, and sparse input is not supported: use .toarray()")
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(values.astype(float), np.nan)
     try:
@@ -37,17 +42,20 @@ def numbers(name: str, values: Any) -> Array:
         raise ValueError(f"{name} must hold real numbers only: {error}") from None
 
 
-def finite(name: str, values: Array, names: Names = None) -> Array:
+def finite(name: str, values: Array, names: Names = None, gaps: Array | bool = False) -> Array:
+    """`values`, unless any is infinite, or is NaN outside the mask `gaps`."""
     if not np.isfinite(values).all():
         if values.ndim == 3:
             values = values.sum(axis=2)
-        refuse(np.isnan(values), f"{name} is NaN", names)
+        refuse(np.isnan(values) & ~np.asarray(gaps), f"{name} is NaN", names)
         refuse(np.isinf(values), f"{name} is infinite", names)
     return values
 
 
-def shaped(name: str, values: Any, shape: tuple[int, ...], names: Names = None) -> Array:
-    """`values` as a finite, read-only array of the given shape."""
+def shaped(
+    name: str, values: Any, shape: tuple[int, ...], names: Names = None, gaps: Array | bool = False
+) -> Array:
+    """`values` as a read-only array of the given shape, which is finite outside `gaps`."""
     array = numbers(name, values)
     try:
         array = np.broadcast_to(array, shape)
@@ -56,33 +64,28 @@ def shaped(name: str, values: Any, shape: tuple[int, ...], names: Names = None) 
         raise ValueError(
             f"{name} has shape {array.shape}, which does not broadcast to {shape}{hint}"
         ) from None
-    return finite(name, array, names)
+    return finite(name, array, names, gaps)
 
 
-def aligned(values: Any, X: Any) -> Any:
-    """Reorder a pandas field that carries the labels of the DataFrame `X` in another order."""
-    if not (hasattr(X, "columns") and hasattr(X, "axes") and hasattr(values, "reindex")):
-        return values
-    for axis, labels in enumerate(values.axes):
-        for wanted in X.axes[::-1] if values.ndim == 1 else [X.axes[axis]]:
+def aligned(values: Any, rows: Any, columns: Any) -> Any:
+    """Reorder a pandas object that has these labels in another order. A Series may have either."""
+    for axis, labels in enumerate(values.axes if hasattr(values, "reindex") else ()):
+        for wanted in (columns, rows) if values.ndim == 1 else [(rows, columns)[axis]]:
+            if wanted is None or len(wanted) != len(labels):
+                continue
             if labels.equals(wanted):
                 break
-            if labels.is_unique and len(labels) == len(wanted) and wanted.isin(labels).all():
-                values = values.reindex(wanted, axis=axis)
+            if labels.is_unique and (order := labels.get_indexer(wanted)).min() >= 0:
+                values = values.take(order, axis=axis)
                 break
     return values
 
 
-def by_name(values: Any, names: Names) -> Any:
-    """Reorder each axis of a pandas object that holds the features' names in another order."""
-    for axis, labels in enumerate(values.axes if names and hasattr(values, "reindex") else ()):
-        if names and labels.is_unique and sorted(map(str, labels)) == sorted(names):
-            values = values.reindex(list(names), axis=axis)
-    return values
-
-
-def covariance(values: Any, m: int, n: int, names: Names) -> Array:
+def covariance(values: Any, m: int, n: int, names: Names, gaps: Array | bool) -> Array:
+    """Positive semidefinite covariances. Those of the missing values in `gaps` may be NaN."""
     cov = numbers("cov", values)
+    if isinstance(gaps, np.ndarray) and cov.shape == (m, n, n):
+        cov = np.where(np.isnan(cov) & (gaps[:, :, None] | gaps[:, None, :]), 0, cov)
     if cov.shape not in ((n, n), (m, n, n)):
         raise ValueError(f"cov has shape {cov.shape}; it must be {(n, n)} or {(m, n, n)}")
     stack = cov.reshape(-1, n, n)
@@ -129,6 +132,7 @@ def _diagnose(stack: Array, variance: Array, names: Names) -> None:
 
 
 def polytope(D: Any, d: Any, X: Array) -> tuple[Array, Array]:
+    """The facets D x <= d, if each point lies within its own."""
     m, n = X.shape
     D = numbers("D", D)
     if D.ndim < 2 or D.shape[-1] != n or D.shape[:-2] not in ((), (m,)) or not D.size:

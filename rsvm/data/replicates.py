@@ -1,36 +1,27 @@
 """From repeated measurements to one uncertain point per subject."""
 
 import warnings
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from rsvm.arrays import Array, divide
 from rsvm.data import checks
+from rsvm.data.covariances import SubjectCovariances
 
-MAX_COVARIANCE_NUMBERS = 500_000_000
+FOLDS = 10
 
 
 def summarise(
-    X: Array,
-    groups: ArrayLike,
-    confidence: float | None,
-    lower: ArrayLike | None,
-    upper: ArrayLike | None,
-) -> tuple[Array, dict[str, Any]]:
-    """The sorted subjects, and their fields for `UncertainData`."""
-    labels = np.asarray(groups)
-    if labels.shape != (len(X),):
-        raise ValueError(f"groups has shape {labels.shape}, but X has {len(X)} rows")
-    missing = [label is None or label != label for label in labels.tolist()]
-    checks.refuse(np.array(missing), "the group is missing")
-    subjects, first, subject = np.unique(labels, return_index=True, return_inverse=True)
+    X: Array, subject: Array, confidence: float | None, bounds: dict[str, Any]
+) -> dict[str, Any]:
+    """The fields of `UncertainData` for the subjects, which are numbered from 0."""
+    first = np.unique(subject, return_index=True)[1]
     mean, k = means(X, subject), np.bincount(subject)
     residual = X - mean[subject]
     fields: dict[str, Any] = {"X": mean}
-    for name, bound, beyond in (("lower", lower, np.less), ("upper", upper, np.greater)):
-        if bound is not None:
+    for name, beyond in (("lower", np.less), ("upper", np.greater)):
+        if (bound := bounds[name]) is not None:
             per_row = np.shape(bound)[:1] == (len(X),) and np.ndim(bound) == 2
             limit = checks.shaped(name, bound, X.shape if per_row else mean.shape)
             if per_row:
@@ -39,17 +30,17 @@ def summarise(
             checks.refuse(beyond(X, limit[subject]), f"a replicate lies beyond {name}")
             fields[name] = limit
     if confidence is None:
-        return subjects, fields | {"cov": next_measurement(X, subject, pooled(X, subject))}
+        return fields | {"cov": Scatter.fit(X, subject).next_measurement(X, subject)}
     if not 0 < confidence < 1:
         raise ValueError(f"confidence must lie strictly between 0 and 1; got {confidence!r}")
-    if lower is None or upper is None:
+    if not bounds.keys() <= fields.keys():
         raise ValueError(
             "confidence needs lower and upper: bounds that hold for every possible measurement, "
             "which the smallest and largest replicate are not"
         )
     _warn_if_correlated(residual, len(X) - len(k))
     variance = means(residual**2, subject) * divide(k, k - 1)[:, None]
-    return subjects, fields | _moment_bounds(variance, k[:, None], confidence, **fields)
+    return fields | _moment_bounds(variance, k[:, None], confidence, **fields)
 
 
 def means(X: Array, subject: Array) -> Array:
@@ -60,30 +51,106 @@ def means(X: Array, subject: Array) -> Array:
     return one + np.stack([np.bincount(subject, x) / k for x in (X - one[subject]).T], axis=1)
 
 
-def pooled(X: Array, subject: Array) -> Array:
-    """The covariance of replicates about their subjects' means."""
-    residual, freedom = X - means(X, subject)[subject], len(X) - subject.max() - 1
-    if not freedom:
-        raise ValueError("no subject has two replicates, so their scatter cannot be estimated")
-    return residual.T @ residual / freedom
+class Scatter(NamedTuple):
+    """What all subjects' replicates say of any one subject's.
+
+    A classifier is chosen on the same replicates, and seeks out whatever they understate. So the
+    pool's variances come from held-out subjects, and `overfit` allows for the errors of the means:
+    along a w that is built from m means of n features, their mean square is 1 + n / m times what
+    it is along a fixed direction.
+    """
+
+    pool: Array
+    heterogeneity: float  # how far one degree of freedom moves a subject's noise level from 1
+    overfit: float
+
+    @classmethod
+    def fit(cls, X: Array, subject: Array) -> Self:
+        """From replicates, and their subjects numbered from 0."""
+        residual, k = X - means(X, subject)[subject], np.bincount(subject)
+        if not (freedom := len(X) - len(k)):
+            raise ValueError("no subject has two replicates, so their scatter cannot be estimated")
+        scale = np.sqrt((residual**2).sum(axis=0) / freedom)
+        noisy, pool = np.flatnonzero(scale), np.zeros((len(scale), len(scale)))
+        if not len(noisy):
+            return cls(pool, 0.0, 0.0)
+        Z = residual[:, noisy] / scale[noisy]
+        pool[np.ix_(noisy, noisy)] = _shrunk_scatter(Z, subject) / freedom
+        pool *= np.outer(scale, scale)
+        level, degrees = _levels(residual, subject, pool)
+        variance = max(np.mean((level**2 / (1 + divide(2, degrees)))[k > 1]) - 1, 0)
+        # Weights of 1 / s^2 favour the features whose variance s^2 happens to err low.
+        pool *= (1 + 2 / freedom) ** 2
+        return cls(pool, variance / (2 + 2 * variance), len(noisy) / len(k))
+
+    def next_measurement(
+        self, X: Array, subject: Array, variance: Array | float = 0.0
+    ) -> SubjectCovariances:
+        """Each subject's scatter, shrunk to the pool at its own level, plus the error of its mean.
+
+        `variance` is added to the diagonal.
+        """
+        residual, k, n = X - means(X, subject)[subject], np.bincount(subject), X.shape[1]
+        level, degrees = _levels(residual, subject, self.pool)
+        level = 1 + (level - 1) * (1 - 1 / (1 + degrees * self.heterogeneity))
+        # A covariance takes more than n replicates to estimate, so the pool counts as that many.
+        prior = n + 10
+        share = (1 + (1 + self.overfit) / k) / (prior + k - 1)
+        own = _stacked(residual, subject) * np.sqrt(share)[:, None, None]
+        extra, overfit = np.broadcast_to(variance, (len(k), n)), np.full(len(k), self.overfit)
+        return SubjectCovariances(self.pool, prior * level * share, own, extra, k, overfit)
 
 
-def next_measurement(X: Array, subject: Array, pool: Array) -> Array:
-    """Each subject's scatter, shrunk to the pooled covariance, plus the error of its mean."""
-    k, n = np.bincount(subject), X.shape[1]
-    if len(k) * n * n > MAX_COVARIANCE_NUMBERS:
-        raise ValueError(
-            f"{len(k):,} covariances of {n:,} features pass the limit of "
-            f"{MAX_COVARIANCE_NUMBERS:,} numbers: use fewer features or subjects"
-        )
-    # A covariance takes more than n replicates to estimate, so the pool counts as that many.
-    prior, cov = n + 10, np.empty((len(k), n, n))
-    residual = (X - means(X, subject)[subject])[np.argsort(subject, kind="stable")]
-    for i, own in enumerate(np.split(residual, np.cumsum(k)[:-1])):
-        cov[i] = own.T @ own
-    cov += prior * pool
-    cov *= ((1 + 1 / k) / (prior + k - 1))[:, None, None]
-    return cov
+def _shrunk_scatter(Z: Array, subject: Array) -> Array:
+    """Z'Z, with each eigenvalue replaced by what held-out subjects show along that axis.
+
+    A sample's small eigenvalues err low, and are 0 past its degrees of freedom. Held out, each
+    is as low as the noise really is along its axis, and no lower.
+    """
+    from scipy.optimize import isotonic_regression
+
+    repeated = np.bincount(subject)[subject] > 1
+    Z, unit = Z[repeated], np.unique(subject[repeated], return_inverse=True)[1]
+    if not unit.any():  # one subject's replicates must be held out from each other
+        Z, unit = Z[1:] - Z[0] / (1 + np.sqrt(len(Z))), np.arange(len(Z) - 1)  # uncorrelated
+    # Dealt out by size, so that the order of the rows and of the subjects plays no part.
+    fold = np.bincount(unit, (Z**2).sum(axis=1)).argsort().argsort()[unit] % FOLDS
+    parts = [np.linalg.qr(Z[fold == i], mode="r") for i in range(fold.max() + 1)]
+    held = np.zeros(Z.shape[1])
+    for i, part in enumerate(parts):
+        along = ((part @ _axes([*parts[:i], part[:0], *parts[i + 1 :]]).T) ** 2).sum(axis=0)
+        held[: len(along)] += along
+        held[len(along) :] += max((part**2).sum() - along.sum(), 0) / max(len(held) - len(along), 1)
+    values, axes = isotonic_regression(held, increasing=False).x, _axes(parts)
+    rest = values[min(len(axes), len(values) - 1) :].mean()
+    excess = axes * np.sqrt(np.maximum(values[: len(axes)] - rest, 0))[:, None]
+    return excess.T @ excess + rest * np.eye(len(values))
+
+
+def _axes(parts: list[Array]) -> Array:
+    """The principal axes along which these rows vary at all, one a row, the longest first."""
+    _, lengths, axes = np.linalg.svd(np.concatenate(parts), full_matrices=False)
+    return axes[lengths > 1e-8 * lengths.max(initial=0)]
+
+
+def _levels(residual: Array, subject: Array, pool: Array) -> tuple[Array, Array]:
+    """Each subject's variance over the pool's, and the degrees of freedom behind that ratio."""
+    scale, freedom = np.sqrt(pool.diagonal()), np.bincount(subject) - 1
+    n, squares = np.count_nonzero(scale), (divide(residual, scale) ** 2).sum(axis=1)
+    independent = divide(n**2, (divide(pool, np.outer(scale, scale)) ** 2).sum())
+    return divide(np.bincount(subject, squares), n * freedom, fill=1), independent * freedom
+
+
+def _stacked(residual: Array, subject: Array) -> Array:
+    """For each subject, n rows or fewer with the same scatter as its residuals."""
+    k, n = np.bincount(subject), residual.shape[1]
+    order, own = np.argsort(subject, kind="stable"), np.zeros((len(k), min(k.max(), n), n))
+    starts = np.cumsum(k) - k
+    for count in np.unique(k):
+        i = np.flatnonzero(k == count)
+        rows = residual[order[starts[i, None] + np.arange(count)]]
+        own[i, : min(count, n)] = rows if count <= n else np.linalg.qr(rows, mode="r")
+    return own
 
 
 def _warn_if_correlated(residual: Array, freedom: int) -> None:

@@ -1,8 +1,12 @@
-"""What classification and regression share: both are rows of the one problem."""
+"""What classification and regression share: both are rows for a formulation to fit."""
 
+import copy
 import warnings
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -10,42 +14,49 @@ from sklearn.utils.validation import check_is_fitted
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
-from rsvm.estimators.constraints import Constraints, Training
-from rsvm.estimators.inputs import checked_data, checked_targets
-from rsvm.formulations import Formulation, Knobs, resolve
-from rsvm.formulations.base import Linear, checked
-from rsvm.kernels import KERNELS, FeatureMap
+from rsvm.errors import CollapseWarning, UncertifiedError
+from rsvm.estimators.fitted import Classes, Constraints, Fitted, linearised, sides
+from rsvm.estimators.inputs import all_or_nothing, checked_data, checked_targets, checked_weights
+from rsvm.estimators.landmarks import feature_map
+from rsvm.estimators.training import Training, gather
+from rsvm.formulations import Formulation, Rows, resolve
+from rsvm.formulations.base import Linear
 from rsvm.kernels.features import LAWS as KERNEL_LAWS
+from rsvm.knobs import COST, SHARED, Knobs, checked
 from rsvm.sets import Point
-from rsvm.solvers import Problem, Solution
+from rsvm.solvers import Problem, solve
 
 Model = TypeVar("Model", bound=BaseEstimator)
 
 
-class CollapseWarning(UserWarning):
-    """w = 0 is optimal, so the model ignores its input."""
+class Machine(NamedTuple):
+    """One hyperplane's rows, each with the training point behind it."""
+
+    points: Array
+    sign: Array
+    offset: Array
+    cost: Array
 
 
 def fit_quietly(model: Model, X: Any, y: Any) -> Model:
-    """Fit without that warning, for a caller that reads `collapsed_` itself."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", CollapseWarning)
-        return model.fit(X, y)
+    """Fit without a `CollapseWarning`, for a caller that looks for a collapse itself."""
+    return model._fit(X, y, None, warn=False) if isinstance(model, RobustSVM) else model.fit(X, y)
 
 
-class Machine(NamedTuple):
-    """One solved problem, and the training point behind each of its rows."""
+def _view(read: Callable[[Any], Any], doc: str, state: str = "fitted_") -> Any:
+    """A read-only attribute, which exists whenever that part of the fitted state does."""
+    return property(lambda self: read(getattr(self, state)), doc=doc)
 
-    points: Array
-    solution: Solution
+
+def _squeezed(values: Array) -> Array:
+    return values[0] if len(values) == 1 else values
 
 
 class RobustSVM(BaseEstimator, ABC):
+    """The base of `RobustSVC` and `RobustSVR`. After a fit, only `fitted_` decides an answer."""
+
     formulation: str | Formulation
     C: float
-    eta: float
-    epsilon: float
-    p: float
     kernel: str
     gamma: float | str
     degree: int
@@ -54,181 +65,177 @@ class RobustSVM(BaseEstimator, ABC):
     noise: str | None
     solver: str
     tol: float
-    _training: Training | None = None  # a model file does not keep it
-    _fitted_knobs: Knobs | None = None
-    _risk_share = 1.0
+    fitted_: Fitted
+    training_: Training
+
+    coef_ = _view(lambda fitted: fitted.coef, "Each machine's w.")
+    intercept_ = _view(lambda fitted: fitted.intercept, "Each machine's b.")
+    features_ = _view(lambda fitted: fitted.features, "The kernel's feature map, or None.")
+    formulation_ = _view(lambda fitted: fitted.formulation.name, "The formulation's name.")
+    bound_ = _view(lambda fitted: fitted.bound, "The claimed chance of a violation, at most.")
+    collapsed_ = _view(
+        lambda fitted: bool(fitted.collapsed.any()), "Whether any machine has w = 0."
+    )
+    slack_ = _view(lambda t: _squeezed(t.constraints.slack.T), "Each point's xi.", "training_")
+    alpha_ = _view(
+        lambda t: _squeezed(gather(t.solutions, t.held, "alpha")), "The multipliers.", "training_"
+    )
+    worst_points_ = _view(
+        lambda t: _squeezed(gather(t.solutions, t.held, "worst_points", np.nan)),
+        "Where the points lie in the dual solution.",
+        "training_",
+    )
 
     @abstractmethod
-    def _sides(self, y: Array) -> tuple[Array, Array]:
-        """The `sign` and `offset` of each point's constraints."""
+    def _targets(self, y: Array, weights: Array) -> tuple[Classes | None, float, Array]:
+        """The classes or the tube, and the rows' weights."""
 
-    @property
-    def knobs(self) -> Knobs:
-        """The knobs of one constraint. After a fit they are the fit's, whatever is set since."""
-        return self._fitted_knobs or self._given_knobs()
+    @abstractmethod
+    def _remedy(self, machine: Machine) -> str:
+        """What to try where even the plain SVM collapses."""
 
-    def _given_knobs(self) -> Knobs:
-        given = Knobs(self.eta, self.epsilon, self.p)
-        return Knobs(given.eta, given.epsilon * self._risk_share, given.p)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train the model. If that fails, an earlier fit stays as it was.
 
-    def _prepare(self, data: UncertainData, weights: Array) -> Linear:
-        """Check the settings, and reduce the model to a linear one."""
-        checked("C", self.C, lambda x: x > 0, "positive, or inf for a hard margin")
+        Parameters
+        ----------
+        X : UncertainData or array-like of shape (m, n)
+            The training points.
+        y : array-like of shape (m,)
+            Their labels, or their targets in regression.
+        sample_weight : array-like of shape (m,), optional
+            Scales C for each point.
+
+        Returns
+        -------
+        self
+
+        Warns
+        -----
+        CollapseWarning
+            If w = 0 is optimal. It names what would help.
+        """
+        return self._fit(X, y, sample_weight, warn=True)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, warn: bool) -> Self:
+        with all_or_nothing(self):
+            data = checked_data(self, X, reset=True)
+            y, weights = checked_targets(y, len(data)), checked_weights(sample_weight, len(data))
+            classes, tube, scaled = self._targets(y, weights)
+            formulation, knobs = self._settings(data, 0.5 if classes is None else 1)
+            data, sign, offset = sides(classes, tube, data, y, ignored=weights == 0)
+            held, cost = (sign != 0) & (weights > 0)[:, None], float(self.C) * scaled
+            parts: list[Any] = [np.nonzero(held.T)[::-1]]  # a tube's two sides are one machine's
+            if classes is not None:
+                parts = [(np.flatnonzero(column), k) for k, column in enumerate(held.T)]
+            machines = [Machine(i, sign[i, k], offset[i, k], cost[i]) for i, k in parts]
+            features = None
+            if self.kernel != "linear":
+                features = feature_map(self, data, weights, machines)
+            linear = linearised(formulation, features, data, knobs)
+            solutions = tuple(
+                linear.formulation.fit(rows, linear.knobs, self.solver, float(self.tol))
+                for rows in (_rows(linear.data, machine) for machine in machines)
+            )
+            W, b = (np.array([getattr(each, k) for each in solutions], float) for k in "wb")
+            self.fitted_ = fitted = Fitted(formulation, knobs, features, W, b, classes, tube)
+            known = np.array_equal(held, sign != 0) and solutions[0].protection is not None
+            protection = gather(solutions, held, "protection").T if known else None
+            constraints = fitted.measure(linear, sign, offset, protection)
+            self.training_ = Training(data.X.copy(), constraints, held, solutions)
+            self._summarise(machines)
+        if warn and fitted.collapsed.any():
+            warnings.warn(self._collapse_message(linear, machines), CollapseWarning, stacklevel=3)
+        return self
+
+    def _settings(self, data: UncertainData, risk_share: float) -> tuple[Formulation, Knobs]:
+        """Check the parameters, and copy those that the fitted state keeps."""
+        COST.check("C", self.C)
         checked("tol", self.tol, lambda x: 0 < x < 1, "in (0, 1)")
         if not isinstance(self.solver, str):
             raise ValueError(f"solver must be a name, such as 'auto'; got {self.solver!r}")
         if self.noise not in (None, *KERNEL_LAWS):
             raise ValueError(f"noise must be one of {', '.join(KERNEL_LAWS)}; got {self.noise!r}")
-        self._fitted_knobs = self._given_knobs()
-        self._formulation = resolve(self.formulation, data)
-        self.formulation_ = self._formulation.name
-        self.features_ = None if self.kernel == "linear" else self._feature_map(data.X, weights)
-        return self._linear(data)
+        knobs = Knobs(**{name: getattr(self, name) for name in SHARED})
+        knobs = replace(knobs, epsilon=knobs.epsilon * risk_share)
+        formulation = copy.copy(resolve(self.formulation, data))
+        formulation.knob_values(knobs)
+        return formulation, knobs
 
-    def _feature_map(self, X: Array, weights: Array) -> FeatureMap:
-        if self.kernel not in KERNELS:
-            raise ValueError(f"kernel must be linear, {' or '.join(KERNELS)}; got {self.kernel!r}")
-        n = X.shape[1]
-        mean = np.average(X.mean(axis=1), weights=weights)
-        variance = np.average(((X - mean) ** 2).mean(axis=1), weights=weights)
-        gamma = {"scale": 1 / (n * variance or 1), "auto": 1 / n}.get(str(self.gamma), self.gamma)
-        whole = "a whole number, at least 1"
-        kernel = KERNELS[self.kernel](
-            checked("gamma", gamma, lambda x: 0 < x < np.inf, "positive, 'scale' or 'auto'"),
-            int(checked("degree", self.degree, lambda x: x >= 1 and x % 1 == 0, whole)),
-            checked("coef0", self.coef0, lambda x: 0 <= x < np.inf, "finite and at least 0"),
-        )
-        count = self.n_landmarks
-        if count is not None:
-            count = int(checked("n_landmarks", count, lambda x: x >= 1 and x % 1 == 0, whole))
-        return FeatureMap.fit(kernel, X[weights > 0], count, self.noise)
-
-    def _linear(self, data: UncertainData) -> Linear:
-        if self.features_ is None:
-            return Linear(self._formulation, data, self.knobs)
-        return self._formulation.through(self.features_, data, self.knobs)
-
-    def _solve(
-        self, linear: Linear, points: Array, sign: Array, offset: Array, weights: Array
-    ) -> Machine:
-        formulation, data, knobs = linear
-        if not np.array_equal(points, np.arange(len(data))):
-            data = data[points]
-        uncertainty = formulation.uncertainty_set(data, knobs)
-        problem = Problem(
-            data.X,
-            sign,
-            float(self.C) * weights,
-            offset,
-            uncertainty,
-            formulation.regulariser(knobs),
-            # A plain SVM is compared with others to many digits, and gets them in one more step.
-            polish=1e-3 if isinstance(uncertainty, Point) else 1.0,
-        )
-        return Machine(points, formulation.solve(problem, self.solver, float(self.tol)))
-
-    def _publish(self, machines: list[Machine]) -> None:
-        solutions = [machine.solution for machine in machines]
-        self.machines_ = machines
-        self.coef_ = np.array([solution.w for solution in solutions])
-        self.intercept_ = np.array([solution.b for solution in solutions])
+    def _summarise(self, machines: list[Machine]) -> None:
+        solutions = self.training_.solutions
         self.n_iter_ = np.array([solution.n_iter for solution in solutions])
         self.objective_ = sum(solution.objective for solution in solutions)
         self.gap_ = max(solution.gap for solution in solutions)
         self.solver_ = "+".join(sorted({solution.solver for solution in solutions}))
-        self.collapsed_ = any(solution.collapsed for solution in solutions)
-        supports = [points[solution.support] for points, solution in machines]
+        supports = [
+            machine.points if solution.support is None else machine.points[solution.support]
+            for machine, solution in zip(machines, solutions, strict=True)
+        ]
         self.support_ = np.flatnonzero(np.bincount(np.concatenate(supports))).astype(np.int32)
-        if self.collapsed_:
-            remedies = {"eta": "lower eta", "epsilon": "raise epsilon"}
-            advice = [remedies[knob] for knob in self._formulation.knobs if knob in remedies]
-            if self._formulation.regulariser(self.knobs).q is not None:
-                advice.append("raise C")
-            warnings.warn(
-                f"{self.formulation_} collapsed: w = 0 is optimal, so the model ignores its input; "
-                + (" or ".join(advice) or "try other features, a kernel or class_weight"),
-                CollapseWarning,
-                stacklevel=3,
-            )
+
+    def _collapse_message(self, linear: Linear, machines: list[Machine]) -> str:
+        fitted = self.fitted_
+        formulation, flat = fitted.formulation, fitted.collapsed
+        machine = machines[flat.argmax()]
+        advice = [
+            f"{k.remedy} {name}" for name, k in formulation.declared_knobs().items() if k.safer
+        ]
+        advice += ["raise C"] * (formulation.regulariser(fitted.knobs).q is not None)
+        advice += ["narrow the bounds on the means"] * (linear.data.mean_lower is not None)
+        if not advice or _collapses_without_noise(_rows(linear.data, machine)):
+            advice = [self._remedy(machine)]
+        effect = "the model ignores its input"
+        if fitted.classes is not None and not flat.all():
+            effect = f"the input plays no part in {fitted.classes.contests(flat)}"
+        return f"{formulation.name} collapsed: w = 0 is optimal, so {effect}; {' or '.join(advice)}"
 
     def _data(self, X: Any) -> UncertainData:
-        check_is_fitted(self, "coef_")
+        check_is_fitted(self, "fitted_")
         return checked_data(self, X, reset=False)
 
-    def scores(self, X: Array) -> Array:
-        """Each machine's w.phi(x) + b, (m, machines), for an array that is already checked."""
-        if self.features_ is None:
-            return X @ self.coef_.T + self.intercept_
-        return self.features_.scores(X, self.coef_) + self.intercept_
+    def _constraints(self, X: Any, y: Any) -> Constraints:
+        data = self._data(X)
+        return self.fitted_.constraints(data, checked_targets(y, len(data)))
 
     def constraints(self, X: Any, y: Any) -> Constraints:
-        """The constraints on these points.
+        """The constraints to which the rates hold these points.
 
-        Training points, in any order, keep those that they were trained with, whatever uncertainty
-        X now states, so that a model can be held to its promise under another law than it assumed.
+        Parameters
+        ----------
+        X : UncertainData or array-like of shape (m, n)
+            Training points keep the constraints of the fit, whatever uncertainty `X` now states.
+        y : array-like of shape (m,)
+            The labels or targets.
+
+        Returns
+        -------
+        Constraints
+            `margin`, `slack` and `clearance`, with a column for each constraint of a point.
         """
+        if not hasattr(self, "training_"):
+            return self._constraints(X, y)
         data = self._data(X)
-        sign, offset = self._sides(checked_targets(y, len(data)))
-        if self._training is None:
-            return self._recompute(self._linear(data), sign, offset)
-        i = self._training.positions(data.X, sign, offset)
-        found = Constraints(*(values[i] for values in self._training.constraints))
-        if (new := i < 0).any():
-            fresh = self._recompute(self._linear(data[new]), sign[new], offset[new])
-            for values, theirs in zip(found, fresh, strict=True):
-                values[new] = theirs
-        return found
-
-    def _recompute(self, linear: Linear, sign: Array, offset: Array) -> Constraints:
-        formulation, data, knobs = linear
-        uncertainty = formulation.uncertainty_set(data, knobs)
-        W = np.broadcast_to(self.coef_, (sign.shape[1], self.coef_.shape[1]))
-        demand = [
-            uncertainty.support(np.outer(-side, w)) for side, w in zip(sign.T, W, strict=True)
-        ]
-        margin = sign * (data.X @ W.T + self.intercept_)
-        return Constraints.of(sign, offset, margin, np.transpose(demand))
-
-    def _remember(self, X: Array, linear: Linear, sign: Array, offset: Array, rows: Array) -> None:
-        """Keep the training points' constraints. `rows` marks those that the machines held."""
-        self._rows = rows
-        if np.array_equal(rows, sign != 0):
-            margin, demand = self._gather("margin").T, self._gather("demand").T
-            constraints = Constraints.of(sign, offset, margin, demand)
-        else:
-            constraints = self._recompute(linear, sign, offset)
-        self._training = Training(X.copy(), constraints)
-
-    def _gather(self, name: str, fill: float = 0.0) -> Array:
-        """A field of the solutions, by constraint and training point."""
-        values = [getattr(machine.solution, name) for machine in self.machines_]
-        joined = values[0] if len(values) == 1 else np.concatenate(values)
-        shape = (*self._rows.T.shape, *joined.shape[1:])
-        if self._rows.all():
-            return np.reshape(joined, shape)
-        out = np.full(shape, fill)
-        out[self._rows.T] = joined
-        return out
-
-    @property
-    def slack_(self) -> Array:
-        if self._training is None:
-            raise AttributeError("only a model that was fitted here has slack_")
-        return _squeezed(self._training.constraints.slack.T)
-
-    @property
-    def alpha_(self) -> Array:
-        return _squeezed(self._gather("alpha"))
-
-    @property
-    def worst_points_(self) -> Array:
-        return _squeezed(self._gather("worst_points", fill=np.nan))
-
-    def _worst_margins(self, X: Any, y: Any) -> Constraints:
-        data = self._data(X)
-        sign, offset = self._sides(checked_targets(y, len(data)))
-        return self._recompute(self._linear(data), sign, offset)
+        return self.training_.recall(self.fitted_, data, checked_targets(y, len(data)))
 
 
-def _squeezed(values: Array) -> Array:
-    return values[0] if len(values) == 1 else values
+def _rows(data: UncertainData, machine: Machine) -> Rows:
+    whole = np.array_equal(machine.points, np.arange(len(data)))
+    return Rows(data if whole else data[machine.points], *machine[1:])
+
+
+def _collapses_without_noise(rows: Rows) -> bool:
+    """Whether the plain SVM collapses too, so that no smaller set can help."""
+    X, sign = rows.data.X, rows.sign
+    plain = Problem(X, sign, np.nan_to_num(rows.cost, posinf=1), rows.offset, Point(X.shape[1]))
+    # Any step that gains on w = 0 says no, and one along the means' difference usually does.
+    up, down = (plain.cost * (sign == side) for side in (1, -1))
+    w = (up / up.sum() - down / down.sum()) @ X
+    scores = (X - plain.centre) @ w
+    w, scores = (1e-9 * each / (np.abs(scores).max() or 1) for each in (w, scores))
+    shifts = np.quantile(scores, np.linspace(0, 1, 9))
+    if any(plain.gain(w, -sign * (scores - shift)) > 0 for shift in shifts):
+        return False
+    with suppress(UncertifiedError):
+        return solve(plain, "native", 1e-6).collapsed
+    return False

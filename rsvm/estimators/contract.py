@@ -1,5 +1,6 @@
 """The contract that every formulation must meet, built in or a user's own."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,38 @@ from rsvm.arrays import Array, row_dot
 from rsvm.data import UncertainData
 from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
-from rsvm.formulations import Formulation, Knobs, resolve
+from rsvm.formulations import Formulation, resolve
+from rsvm.knobs import SHARED, Knobs
 from rsvm.noise import LAWS
 from rsvm.sets import UncertaintySet
 
+SAFER = {"higher": 1.5, "lower": 0.5}
+
 
 def check_formulation(formulation: str | Formulation, **params: Any) -> None:
-    """Raise an AssertionError that names the first broken part of the contract.
+    """Check a formulation against all that it claims, on small seeded problems.
 
-    It checks, on small seeded problems, that the support function is one and equals the conic
-    form; that fits are certified by points of the set, on every route; that a larger set never
-    lowers the objective; and that the guarantee holds exactly under each law it is claimed for.
-    `params`, such as `p`, go to `RobustSVC`.
+    Any method must classify easy data, and be unmoved by a shift. If it has a set, the support
+    function must be one, and equal the conic form; both solvers must agree, with certificates that
+    lie in the set; and a safer knob must not lower the objective. If it makes a promise, that
+    must hold exactly under each law for which it is claimed.
+
+    Parameters
+    ----------
+    formulation : str or Formulation
+        A name, or your own.
+    **params
+        For `RobustSVC`, such as `p`.
+
+    Raises
+    ------
+    AssertionError
+        It names the first part that fails.
+
+    Examples
+    --------
+    >>> from rsvm import check_formulation
+    >>> check_formulation("ball", p=1)
     """
     rng = np.random.default_rng(0)
     y = np.resize([1.0, -1.0], 24)
@@ -28,28 +49,28 @@ def check_formulation(formulation: str | Formulation, **params: Any) -> None:
     chosen = resolve(formulation, data)
 
     def fit(data: UncertainData, **changes: Any) -> RobustSVC:
-        return fit_quietly(RobustSVC(chosen, **(params | changes)), data, y)
+        return fit_quietly(RobustSVC(copy.copy(chosen), **params).set_params(**changes), data, y)
 
-    knobs = RobustSVC(**params).knobs
-    uncertainty = chosen.uncertainty_set(data, knobs)
-    _check_set(uncertainty, rng.normal(size=(2, *X.shape)))
-
-    model, conic = fit(data), fit(data, solver="clarabel")
-    _require(_close(model.objective_, conic.objective_), "the two solvers reach different optima")
-    for fitted in (model, conic):
-        d = fitted.worst_points_ - X
-        for G in rng.normal(size=(20, *X.shape)):
-            outside = fitted.alpha_ * (row_dot(G, d) - uncertainty.support(G))
-            _require(outside.max() < 1e-6, "a worst point lies outside its set")
-
-    for knob, factor in (("eta", 1.5), ("epsilon", 0.5)):
-        if knob in chosen.knobs:
-            larger = fit(data, **{knob: getattr(knobs, knob) * factor}).objective_
-            _require(
-                larger >= model.objective_ * (1 - 1e-6), f"a safer {knob} lowers the objective"
-            )
-    shifted = fit(data.standardised(np.full(3, 5.0), np.ones(3)))
-    _require(_close(shifted.objective_, model.objective_), "shifting the data changes the optimum")
+    knobs = Knobs(**{name: value for name, value in params.items() if name in SHARED})
+    if (uncertainty := chosen.uncertainty_set(data, knobs)) is not None:
+        _check_set(uncertainty, rng.normal(size=(2, *X.shape)))
+    model, shifted = fit(data), fit(data.standardised(np.full(3, 5.0), np.ones(3)))
+    if uncertainty is not None:
+        conic = fit(data, solver="clarabel")
+        _require(_close(model.objective_, conic.objective_), "the solvers reach different optima")
+        for fitted in (model, conic):
+            d = fitted.worst_points_ - X
+            for G in rng.normal(size=(20, *X.shape)):
+                outside = fitted.alpha_ * (row_dot(G, d) - uncertainty.support(G))
+                _require(outside.max() < 1e-6, "a worst point lies outside its set")
+        values = chosen.knob_values(knobs)
+        for name, knob in chosen.declared_knobs().items():
+            if knob.safer and knob.admits(safer := values[name] * SAFER[knob.safer]):
+                larger = fit(data, **{chosen.parameter(name): safer}).objective_
+                kept = larger >= model.objective_ * (1 - 1e-6)
+                _require(kept, f"a safer {name} lowers the objective")
+    _require(model.collapsed_ or model.score(data, y) > 0.75, "it misclassifies easy data")
+    _require(_close(shifted.coef_, model.coef_, 1e-3), "shifting the data changes the optimum")
     _check_guarantees(chosen, knobs, X, std, rng.normal(size=X.shape))
 
 
@@ -74,8 +95,7 @@ def _check_guarantees(
     for law in LAWS.values():
         data = law.describe(X, std)
         if formulation.guaranteed(data, knobs, law):
-            demand = formulation.uncertainty_set(data, knobs).support(G)
-            rate, error = law.tail(data, G, demand + 1e-6)
+            rate, error = law.tail(data, G, formulation.protection(data, knobs, G) + 1e-6)
             kept = (rate - error <= formulation.bound(knobs)).all()
             _require(kept, f"its guarantee fails under {law.name} noise, for which it is claimed")
 

@@ -1,44 +1,57 @@
 """scikit-learn's conventions for X, y and weights, extended to `UncertainData`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from rsvm.arrays import Array
-from rsvm.data import UncertainData, checks
+from rsvm.data import UncertainData, as_uncertain, checks
 
 
-def checked_data(estimator: Any, X: Any, *, reset: bool) -> UncertainData:
+@contextmanager
+def all_or_nothing(estimator: Any) -> Iterator[None]:
+    """Undo whatever a fit has set, if it fails."""
+    before = dict(vars(estimator))
+    try:
+        yield
+    except BaseException:
+        estimator.__dict__ = before
+        raise
+
+
+def checked_data(estimator: Any, X: Any, *, reset: bool, allow_nan: bool = False) -> UncertainData:
     """Record the features' count and names when fitting; afterwards, insist on the same."""
-    if not isinstance(X, UncertainData):
-        plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size
-        if not plain:
-            points = validate_data(estimator, X, reset=reset, dtype=float, ensure_all_finite=False)
-            return UncertainData(points)
-        X = UncertainData(X)
-    names, n = X.feature_names, X.shape[1]
+    if hasattr(X, "toarray") or (
+        type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size
+    ):
+        X = UncertainData(X, allow_nan=allow_nan)  # quicker than scikit-learn's checks
+    elif not isinstance(X, UncertainData):
+        points = validate_data(estimator, X, reset=reset, dtype=float, ensure_all_finite=False)
+        return UncertainData(points, allow_nan=allow_nan)
     if not X.X.size:
         raise ValueError(f"X must have rows and columns, but its shape is {X.shape}")
+    names, n = X.feature_names, X.shape[1]
     if reset:
         estimator.n_features_in_ = n
         vars(estimator).pop("feature_names_in_", None)
         if names is not None:
             estimator.feature_names_in_ = np.array(names, dtype=object)
-    elif n != estimator.n_features_in_:
-        raise ValueError(
-            f"X has {n} features, but {type(estimator).__name__} is expecting "
-            f"{estimator.n_features_in_} features as input"
-        )
-    elif names is not None and names != tuple(getattr(estimator, "feature_names_in_", names)):
-        raise ValueError(
-            f"the features are {list(names)}, but in fit they were "
-            f"{list(estimator.feature_names_in_)}, in that order"
-        )
-    return X
+    elif (n, names or ()) != (
+        estimator.n_features_in_,
+        tuple(getattr(estimator, "feature_names_in_", ())),
+    ):
+        import pandas as pd
+
+        header = pd.DataFrame(X.X[:1], columns=names)
+        validate_data(estimator, header, reset=False, skip_check_array=True)
+    return X if allow_nan else as_uncertain(X)
 
 
 def checked_targets(y: Any, m: int) -> Array:
+    """A label or target for each of the m rows."""
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None")
     if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind != "c"):
@@ -55,6 +68,7 @@ def checked_targets(y: Any, m: int) -> Array:
 
 
 def checked_weights(sample_weight: Any, m: int) -> Array:
+    """A weight for each of the m rows: none negative, and not all 0."""
     if sample_weight is None:
         return np.ones(m)
     weights = checks.numbers("sample_weight", sample_weight)

@@ -1,6 +1,17 @@
-"""Formulations: from data and knobs to a set, with what it promises and what it assumes."""
+"""Formulations: ways from uncertain rows to a hyperplane, with what each promises and assumes."""
 
-from rsvm.formulations.base import ChanceConstrained, Formulation, Knobs, WorstCase
+from rsvm.formulations.base import ChanceConstrained, Formulation, Rows, WorstCase
 from rsvm.formulations.registry import FORMULATIONS, resolve
+from rsvm.knobs import Knobs
+from rsvm.solvers import Solution
 
-__all__ = ["FORMULATIONS", "ChanceConstrained", "Formulation", "Knobs", "WorstCase", "resolve"]
+__all__ = [
+    "FORMULATIONS",
+    "ChanceConstrained",
+    "Formulation",
+    "Knobs",
+    "Rows",
+    "Solution",
+    "WorstCase",
+    "resolve",
+]

@@ -5,9 +5,11 @@ import numpy as np
 from rsvm.arrays import Array, divide
 from rsvm.bernstein import nu, nu_exact
 from rsvm.data import UncertainData
-from rsvm.formulations.base import ChanceConstrained, Knobs, Linear
+from rsvm.errors import CorrelationError
+from rsvm.formulations.base import ChanceConstrained, Linear
 from rsvm.formulations.tails import beyond_means
 from rsvm.kernels import FeatureMap
+from rsvm.knobs import Knobs
 from rsvm.sets import Box, Ellipsoid, UncertaintySet, stated
 from rsvm.sets.widened import cut_by_box, widened
 
@@ -20,8 +22,8 @@ class Bernstein(ChanceConstrained):
     name = "bernstein"
     assumptions = frozenset({"moments", "bounded", "independent"})
     promise = (
-        "with probability at least 1 - {epsilon:g}, if the features' errors are independent, stay "
-        "within the stated bounds, and have the stated values as their means"
+        f"{ChanceConstrained.promise}, if that noise is independent between features, has mean 0 "
+        "and stays within the stated bounds"
     )
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
@@ -30,9 +32,7 @@ class Bernstein(ChanceConstrained):
 
     def support_box(self, data: UncertainData) -> Box:
         if data.is_correlated:
-            raise ValueError(
-                f"{self.name} assumes independent features, but cov has correlations: use chebyshev"
-            )
+            raise CorrelationError(self.name)
         return stated.box(data, self.name)
 
     def proxy(self, data: UncertainData) -> tuple[Array, Box | None]:
@@ -62,7 +62,7 @@ class Bernstein(ChanceConstrained):
         ratio = divide(beyond_means(data, G, clearance), Ellipsoid(self.proxy(data)[0]).support(G))
         return np.minimum(free, np.exp(-(ratio**2) / 2))
 
-    def through(self, features: FeatureMap, data: UncertainData, knobs: Knobs) -> Linear:
+    def kernelised(self, features: FeatureMap, data: UncertainData, knobs: Knobs) -> Linear:
         raise ValueError(
             f"{self.name} has no guarantee with a kernel: it needs independent features, "
             "and a kernel's are dependent; use chebyshev"

@@ -5,43 +5,36 @@ SVM, and repeats with u = w / ||w||. That finds a stationary point, so it runs f
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from rsvm.arrays import Array, divide
 from rsvm.data import UncertainData
-from rsvm.formulations.base import Formulation, Knobs
-from rsvm.sets import Conic, Point, UncertaintySet, stated
-from rsvm.solvers import InseparableError, Problem, Solution, solve
-
-
-class ReversedBall(UncertaintySet):
-    """h(g) = -radius ||g||, which is concave and so no support function."""
-
-    def __init__(self, radius: Array) -> None:
-        self.radius = radius
-
-    def support(self, G: Array) -> Array:
-        return -self.radius * np.linalg.norm(G, axis=1)
-
-    def conic(self, G: Any) -> Conic:
-        raise ValueError("best_case is not convex, and has no conic form")
+from rsvm.errors import InseparableError
+from rsvm.formulations.base import Formulation, Rows
+from rsvm.knobs import ETA, Knob, Knobs
+from rsvm.sets import Point, stated
+from rsvm.solvers import Problem, Solution, solve
 
 
 class BestCase(Formulation):
+    """It has neither a set to withstand, nor a promise, nor a certificate."""
+
     name = "best_case"
     knobs = ("eta",)
 
-    def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
-        return ReversedBall(knobs.eta * stated.radius(data, 2, self.name))
+    def declared_knobs(self) -> dict[str, Knob]:
+        return super().declared_knobs() | {"eta": replace(ETA, safer=None)}  # no size is safer
 
-    def solve(self, problem: Problem, solver: str, tol: float) -> Solution:
-        assert isinstance(problem.uncertainty, ReversedBall)
-        if not (problem.offset == 1).all():
+    def protection(self, data: UncertainData, knobs: Knobs, G: Array) -> Array:
+        return -knobs.eta * stated.radius(data, 2, self.name) * np.linalg.norm(G, axis=1)
+
+    def fit(self, rows: Rows, knobs: Knobs, solver: str, tol: float) -> Solution:
+        if not (rows.offset == 1).all():
             raise ValueError("best_case is defined for classification only")
-        search = _Search(problem, problem.uncertainty.radius, solver)
-        rng, n, rough = np.random.default_rng(0), problem.X.shape[1], max(tol, 1e-4)
+        rng, n, rough = np.random.default_rng(0), rows.data.shape[1], max(tol, 1e-4)
+        problem = Problem(rows.data.X, rows.sign, rows.cost, rows.offset, Point(n))
+        search = _Search(problem, knobs.eta * stated.radius(rows.data, 2, self.name), solver)
         means = problem.X[problem.y > 0].mean(axis=0) - problem.X[problem.y < 0].mean(axis=0)
         # The first start moves nothing, and so is the plain SVM.
         starts = [np.zeros(n), means, *_spread(rng, n, 3 if n == 2 else 1)]
@@ -49,14 +42,11 @@ class BestCase(Formulation):
         if all(solution is None or solution.collapsed for solution in found):
             found += [search.descend(u, rough) for u in _spread(rng, n, 10)]
         if not (ends := [solution for solution in found if solution is not None]):
-            raise InseparableError(
-                "a hard margin (C=inf) needs data that can be separated, and no start of "
-                "best_case could separate this: choose a finite C"
-            )
+            raise InseparableError
         best = min(ends, key=lambda solution: solution.objective)
         search.visited.clear()
         polished = search.descend(best.w, tol) or best
-        return replace(polished, bound=np.nan, n_iter=search.n_iter)
+        return replace(polished, n_iter=search.n_iter)
 
 
 def _spread(rng: np.random.Generator, n: int, frames: int) -> Array:
@@ -76,19 +66,20 @@ class _Search:
         problem, u = self.problem, _unit(direction)
         moved = problem.X + np.outer(problem.y * self.radius, u)
         try:
-            plain = solve(replace(problem, X=moved, uncertainty=Point(len(u))), self.solver, tol)
+            plain = solve(replace(problem, X=moved), self.solver, tol)
         except InseparableError:
             return None
         self.n_iter += 1
         w, length = plain.w, np.linalg.norm(plain.w)
         slack = np.maximum(1 - plain.margin - self.radius * max(length - u @ w, 0), 0)
-        return replace(
-            plain,
-            margin=plain.margin - self.radius * (u @ w),
-            demand=-self.radius * length,
-            slack=slack,
-            objective=problem.regulariser(w) + float(problem.cost[slack > 0] @ slack[slack > 0]),
+        return Solution(
+            w,
+            plain.b,
+            problem.regulariser(w) + float(problem.cost[slack > 0] @ slack[slack > 0]),
+            alpha=plain.alpha,
+            support=plain.support,
             worst_points=problem.X + np.outer(problem.y * self.radius, _unit(w)),
+            solver=plain.solver,
         )
 
     def descend(self, direction: Array, tol: float) -> Solution | None:

@@ -14,8 +14,8 @@ from scipy.special import rel_entr
 
 from rsvm.arrays import Array, divide
 from rsvm.data import UncertainData
-from rsvm.formulations.base import Knobs
 from rsvm.formulations.bernstein import Bernstein
+from rsvm.knobs import Knobs
 from rsvm.sets import Box, Conic, OrthantSet, Point, UncertaintySet, stated
 from rsvm.sets.derivatives import Expansion, Hessian
 

@@ -42,7 +42,7 @@ def resolve(formulation: str | Formulation, data: UncertainData) -> Formulation:
     if isinstance(formulation, Formulation):
         return formulation
     if formulation == "auto":
-        formulation = next(name for field, name in _AUTO.items() if field in data.fields)
+        formulation = next(name for field, name in _AUTO.items() if field in data.arrays)
     if not isinstance(formulation, str) or formulation not in FORMULATIONS:
         raise ValueError(
             f"formulation must be a Formulation object or one of auto, {', '.join(FORMULATIONS)}; "

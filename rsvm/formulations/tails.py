@@ -3,7 +3,8 @@
 import numpy as np
 
 from rsvm.arrays import Array, divide
-from rsvm.data import MissingFieldError, UncertainData
+from rsvm.data import UncertainData
+from rsvm.errors import MissingFieldError
 from rsvm.sets.stated import ellipsoid, hard_bounds, mean_box
 
 
@@ -17,7 +18,7 @@ def assumption_free_tail(data: UncertainData, p: float, G: Array, clearance: Arr
     """0 where a hard bound stops short of the plane; otherwise Cantelli's inequality, or 1."""
     bounds = hard_bounds(data, p)
     if data.marginal_std is None and not bounds:
-        raise MissingFieldError("flip_bound needs a std, a cov or bounds, which are all missing")
+        raise MissingFieldError("flip_bound", "uncertainty")
     tail = np.ones(len(G))
     if data.marginal_std is not None:
         variance = ellipsoid(data, 1, "flip_bound").support(G) ** 2

@@ -1,10 +1,13 @@
 """The worst-case models: (17)-(29)."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rsvm.data import UncertainData
-from rsvm.formulations.base import Knobs, Linear, WorstCase
+from rsvm.formulations.base import Linear, WorstCase
 from rsvm.kernels import FeatureMap
+from rsvm.knobs import NORM, Knob, Knobs
 from rsvm.sets import Ball, UncertaintySet, stated
 from rsvm.sets.ball import dual_exponent
 from rsvm.solvers import Regulariser
@@ -13,8 +16,10 @@ from rsvm.solvers import Regulariser
 class Enclosable(WorstCase):
     """A model that passes through a kernel as the ball around its set."""
 
-    def through(self, features: FeatureMap, data: UncertainData, knobs: Knobs) -> Linear:
-        reach = self.uncertainty_set(data, knobs).reach(2, data.shape)
+    def kernelised(self, features: FeatureMap, data: UncertainData, knobs: Knobs) -> Linear:
+        uncertainty = self.uncertainty_set(data, knobs)
+        assert uncertainty is not None
+        reach = uncertainty.reach(2, data.shape)
         return Linear(NormBall(), features.ball_image(data.X, reach), Knobs())
 
 
@@ -31,12 +36,10 @@ class LinearProgramBall(WorstCase):
     knobs = ("eta", "p")
     uncertainty_set = NormBall.uncertainty_set
 
-    def accepts(self, knobs: Knobs) -> bool:
-        return knobs.p in (1, np.inf)
+    def declared_knobs(self) -> dict[str, Knob]:
+        return super().declared_knobs() | {"p": replace(NORM, default=np.inf, choices=(1, np.inf))}
 
     def regulariser(self, knobs: Knobs) -> Regulariser:
-        if not self.accepts(knobs):
-            raise ValueError(f"ball_lp needs p=1 or p=inf; got p={knobs.p:g}")
         return Regulariser(dual_exponent(knobs.p))
 
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 from rsvm.arrays import Array
 
@@ -13,10 +14,17 @@ class Kernel(ABC):
     gamma: float
     degree: int
     coef0: float
+    # Whitening weaker directions than this share of the strongest would only magnify rounding.
+    cutoff: ClassVar[float]
+    cancellation: ClassVar[bool]  # whether a covariance is ever a difference of raw moments
 
     @abstractmethod
     def __call__(self, X: Array, Z: Array) -> Array:
         """The (m, L) matrix of kernel values."""
+
+    @abstractmethod
+    def diagonal(self, X: Array) -> Array:
+        """The values k(x, x)."""
 
     @abstractmethod
     def image_radius(self, radius: Array) -> Array:

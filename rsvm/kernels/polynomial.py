@@ -6,15 +6,23 @@ from math import comb
 import numpy as np
 from scipy.special import bernoulli
 
-from rsvm.arrays import Array
+from rsvm.arrays import Array, row_dot
 from rsvm.kernels.base import Kernel
 
 Cumulants = dict[tuple[int, int], Array]
 
 
 class Polynomial(Kernel):
+    """The polynomial kernel."""
+
+    # Far from the origin, all that tells the points apart lies in very weak directions.
+    cutoff, cancellation = 1e-14, False
+
     def __call__(self, X: Array, Z: Array) -> Array:
         return (self.gamma * X @ Z.T + self.coef0) ** self.degree
+
+    def diagonal(self, X: Array) -> Array:
+        return (self.gamma * row_dot(X, X) + self.coef0) ** self.degree
 
     def image_radius(self, radius: Array) -> Array:
         raise ValueError(

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import betainc, betaincinv
 
 from rsvm.arrays import Array
-from rsvm.data import MissingFieldError, UncertainData
+from rsvm.data import UncertainData
+from rsvm.errors import MissingFieldError
 from rsvm.noise.base import Source, StandardisedLaw, in_units, true_moments, uniform
 from rsvm.sets import Ball, stated
 
@@ -20,7 +21,7 @@ class UniformBall(StandardisedLaw):
 
     def support(self, data: UncertainData) -> Ball:
         if data.radius is None:
-            raise MissingFieldError("uniform_ball noise needs radius, which is missing")
+            raise MissingFieldError("uniform_ball noise", "radius")
         return Ball(data.radius, 2, data.shape[1])
 
     def properties(self, data: UncertainData) -> frozenset[str]:

@@ -78,6 +78,11 @@ class NoiseLaw(ABC):
         """P(G_i.d_i > threshold_i), and an estimate of its absolute error."""
         raise NotImplementedError(f"the noise law {self.name} has no exact rates: sample it")
 
+    def largest_tail(self, data: UncertainData, G: Array, threshold: Array) -> tuple[float, float]:
+        """The largest of those probabilities, and its error."""
+        rates, errors = self.tail(data, G, threshold)
+        return float(rates.max()), float(errors[rates.argmax()])
+
     def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
         """The least c_i with P(G_i.d_i > c_i) <= epsilon."""
         raise NotImplementedError(f"the noise law {self.name} has no exact quantiles")

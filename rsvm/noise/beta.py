@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import betainc, betaincinv
 
 from rsvm.arrays import Array, divide, row_dot
-from rsvm.data import MissingFieldError, UncertainData
+from rsvm.data import UncertainData
+from rsvm.errors import MissingFieldError
 from rsvm.noise import lattice
 from rsvm.noise.base import Source, StandardisedLaw, independent_std, true_moments, uniform
 
@@ -26,7 +27,7 @@ class BetaBox(StandardisedLaw):
         """d = start + width Beta(a, b)."""
         lower, upper = data.box(f"{self.name} noise")
         if (std := independent_std(data, self.name)) is None:
-            raise MissingFieldError(f"{self.name} noise needs std, which is missing")
+            raise MissingFieldError(f"{self.name} noise", "moments")
         random = std > 0
         # Past 1e5 deviations a bound no longer shapes the law, and would break the beta function.
         far = 1e5 * np.maximum(std, divide(std**2, np.minimum(-lower, upper)))
@@ -73,14 +74,36 @@ class BetaBox(StandardisedLaw):
         top, span, shapes = self._descent(data, G)
         depth = top - threshold
         probability, error = (depth > 0).astype(float), np.zeros(len(G))
-        for i in np.flatnonzero((depth > 0) & (depth < span.sum(axis=1))):
-            shortfall = _shortfall(shapes[:, i : i + 1])
-            probability[i], error[i] = lattice.lower_tail(shortfall, span[i], depth[i])
+        if (i := (depth > 0) & (depth < span.sum(axis=1))).any():
+            probability[i], error[i] = lattice.lower_tail(
+                _shortfall, shapes[:, i], span[i], depth[i]
+            )
         return probability, error
+
+    def largest_tail(self, data: UncertainData, G: Array, threshold: Array) -> tuple[float, float]:
+        """Most points are ruled out by a bound, and most of the rest on a coarse lattice.
+
+        Beta(a, b) is sub-Gaussian with the variance 1 / (4 (a + b + 1)).
+        """
+        (top, span, shapes), (start, width, a, b) = self._descent(data, G), self.parameters(data)
+        depth, beyond = top - threshold, threshold - row_dot(G, start + width * a / (a + b))
+        if (certain := (depth > 0) & (depth >= span.sum(axis=1))).any() or not (depth > 0).any():
+            return float(certain.any()), 0.0
+        variance = row_dot((G * width) ** 2, 1 / (4 * (a + b + 1)))
+        bound = np.exp(-divide(np.maximum(beyond, 0) ** 2, 2 * variance)) * (depth > 0)
+
+        def tails(i: Array) -> tuple[Array, Array]:
+            return lattice.lower_tail(
+                _shortfall, shapes[:, i], span[i], depth[i], largest_only=True
+            )
+
+        floor = tails(np.lexsort([bound, depth > 0])[-1:])[0][0]
+        rates, errors = tails(np.flatnonzero((depth > 0) & (bound >= floor / 2)))
+        return float(rates.max()), float(errors[rates.argmax()])
 
     def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
         top, span, shapes = self._descent(data, G)
-        return top - lattice.lower_quantile(_shortfall(shapes), span, self.spread(data, G), epsilon)
+        return top - lattice.lower_quantile(_shortfall, shapes, span, self.spread(data, G), epsilon)
 
 
 class UniformBox(BetaBox):
@@ -101,10 +124,16 @@ class UniformBox(BetaBox):
         return self.traits if agrees else self.traits - {"moments"}
 
 
-def _shortfall(shapes: Array) -> lattice.Shortfall:
-    def shortfall(j: int, x: Array) -> Array:
-        a, b, low, length = shapes[:, :, j, None]
-        x = np.minimum(low + length * x, 1)
-        return (x * betainc(a, b, x) - a / (a + b) * betainc(a + 1, b, x)) / length
+def _shortfall(shapes: Array, x: Array) -> Array:
+    if (shapes[:2] == 1).all():
+        return x * x / 2
+    # The beta function is slow, so it is spared the ends, where most of a short term's nodes lie.
+    inside, out = (x > 0) & (x < 1), np.zeros(x.shape)
+    out[inside] = _beta_shortfall(np.broadcast_to(shapes, (4, *x.shape))[:, inside], x[inside])
+    return np.where(x < 1, out, _beta_shortfall(shapes, 1.0))
 
-    return shortfall
+
+def _beta_shortfall(shapes: Array, x: Array | float) -> Array:
+    a, b, low, length = shapes
+    x = np.minimum(low + length * x, 1)
+    return (x * betainc(a, b, x) - a / (a + b) * betainc(a + 1, b, x)) / length

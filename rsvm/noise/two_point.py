@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from rsvm.arrays import Array, divide, row_dot
+from rsvm.arrays import Array, blocks, divide, row_dot
 from rsvm.data import UncertainData
 from rsvm.noise import lattice
 from rsvm.noise.base import Source, StandardisedLaw, independent_std, uniform
@@ -51,11 +51,19 @@ class TwoPoint(StandardisedLaw):
         top, span, p = self._descent(data, G)
         depth = top - threshold
         probability, error = (depth > 0).astype(float), np.zeros(len(G))
-        for i in np.flatnonzero((depth > 0) & (depth <= span.sum(axis=1))):
+        undecided = np.flatnonzero((depth > 0) & (depth <= span.sum(axis=1)))
+        if G.shape[1] <= ENUMERATED:
+            for block in blocks(len(undecided), 1 << G.shape[1] // 2, 1 << 16):
+                i = undecided[block]
+                probability[i] = _enumerate(span[i], p[i], depth[i])
+            return probability, error
+        for i in undecided:
             # A term that alone would use up the depth must be 0.
             small, large = (span[i] > 0) & (span[i] < depth[i]), span[i] >= depth[i]
-            method = _enumerate if small.sum() <= ENUMERATED else _importance
-            estimate = method(span[i, small], p[i, small], depth[i])
+            if small.sum() <= ENUMERATED:
+                estimate = _enumerate(span[[i]][:, small], p[[i]][:, small], depth[[i]])[0], 0.0
+            else:
+                estimate = _importance(span[i, small], p[i, small], depth[i])
             probability[i], error[i] = np.prod(1 - p[i, large]) * np.array(estimate)
         return probability, error
 
@@ -63,23 +71,24 @@ class TwoPoint(StandardisedLaw):
         top, span, p = self._descent(data, G)
         spread = self.spread(data, G)
         return top - lattice.lower_quantile(
-            lambda j, x: x * (1 - p[:, j, None]), span, spread, epsilon
+            lambda p, x: x * (1 - p[0]), p[None], span, spread, epsilon
         )
 
 
-def _enumerate(span: Array, p: Array, depth: float) -> tuple[float, float]:
-    """P(sum < depth), exactly, by matching the outcomes of one half against the other's."""
+def _enumerate(span: Array, p: Array, depth: Array) -> Array:
+    """P(sum < depth) for each row, exactly, by matching one half's outcomes against the other's."""
     halves = []
     for half in (slice(0, None, 2), slice(1, None, 2)):
-        sums, masses = np.zeros(1), np.ones(1)
-        for size, chance in zip(span[half], p[half], strict=True):
-            sums = np.concatenate([sums, sums + size])
-            masses = np.concatenate([masses * (1 - chance), masses * chance])
+        sums, masses = np.zeros((len(p), 1)), np.ones((len(p), 1))
+        for size, chance in zip(span.T[half, :, None], p.T[half, :, None], strict=True):
+            sums = np.hstack([sums, sums + size])
+            masses = np.hstack([masses * (1 - chance), masses * chance])
         order = np.argsort(sums)
-        halves.append((sums[order], masses[order]))
+        halves.append([np.take_along_axis(each, order, axis=1) for each in (sums, masses)])
     (first, first_mass), (second, second_mass) = halves
-    below = np.append(0, np.cumsum(second_mass))
-    return min(1.0, float(first_mass @ below[np.searchsorted(second, depth - first)])), 0.0
+    below = np.pad(np.cumsum(second_mass, axis=1), [(0, 0), (1, 0)])
+    places = np.array(list(map(np.searchsorted, second, depth[:, None] - first)))
+    return np.minimum(row_dot(first_mass, np.take_along_axis(below, places, axis=1)), 1)
 
 
 def _importance(span: Array, p: Array, depth: float) -> tuple[float, float]:

@@ -5,16 +5,21 @@ sqrt(delta^2 + g' S g), with one more variable delta >= 0 that vanishes at the o
 Being homogeneous in (g, delta), it lets Newton's method run straight into the kink.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from rsvm.arrays import Array, divide, row_dot, square_root
+from rsvm.data.covariances import SubjectCovariances
 from rsvm.sets.base import Conic, UncertaintySet
 from rsvm.sets.derivatives import Derivatives, Expansion, Hessian
 from rsvm.sets.lifts import Lift, Split
 from rsvm.sets.programs import apply_transposed
+
+# The rows cov_i w, the variances w' cov_i w, and a function that sums the cov_i with weights.
+Along = tuple[Array, Array, Callable[[Array], Array]]
 
 
 class Ellipsoid(UncertaintySet):
@@ -63,11 +68,12 @@ class CorrelatedEllipsoid(UncertaintySet):
     """d = kappa * cov_i^(1/2) z with ||z|| <= 1; `cov` is (n, n) or (m, n, n)."""
 
     def __init__(self, cov: Array, kappa: float = 1.0) -> None:
-        self.cov, self.kappa = np.ascontiguousarray(cov), kappa
+        self.cov: Any = np.ascontiguousarray(cov)
+        self.kappa = kappa
 
     @cached_property
     def factor(self) -> Array:
-        return self.kappa * square_root(self.cov)
+        return self.kappa * square_root(np.asarray(self.cov))
 
     def support(self, G: Array) -> Array:
         image = G @ self.cov if self.cov.ndim == 2 else (G[:, None, :] @ self.cov)[:, 0]
@@ -79,15 +85,12 @@ class CorrelatedEllipsoid(UncertaintySet):
         return cp.norm(apply_transposed(self.factor, G), 2, axis=1), []
 
     def derivatives(self, sign: Array, split: bool = False) -> Derivatives:
-        n, square, shared = self.cov.shape[-1], self.kappa**2, self.cov.ndim == 2
-        stack = self.cov.reshape(-1, n * n).T
+        n, square = self.cov.shape[-1], self.kappa**2
         lift = Split(n, extra=1) if split else Lift(n, extra=1)
 
-        def expand(v: Array, points: Array) -> Expansion:
-            w, delta, m = lift.w(v), v[-1], points.shape[-1]
-            cov = self.cov if shared else points.T.reshape(m, n, n)
-            image = (cov.reshape(-1, n) @ w).reshape(-1, n)
-            variance = _variance(cov, w, image)
+        def expand(v: Array, *parameters: Array) -> Expansion:
+            delta, m = v[-1], parameters[0].shape[-1]
+            image, variance, weighted_sum = self._along(lift.w(v), *parameters)
             length = np.sqrt(square * variance + np.full(m, delta**2))
             gradient = np.empty((lift.size, m))
             np.multiply(lift.spread(image.T), square / length, out=gradient[:-1])
@@ -96,19 +99,61 @@ class CorrelatedEllipsoid(UncertaintySet):
             def hessian(alpha: Array) -> Hessian:
                 weights = alpha / length
                 diagonal = np.zeros(lift.size)
-                diagonal[-1] = total = weights.sum()
-                S = total * self.cov if shared else points @ weights
-                dense = lift.spread(lift.spread(square * S.reshape(n, n)).T)
+                diagonal[-1] = weights.sum()
+                dense = lift.spread(lift.spread(weighted_sum(square * weights)).T)
                 return Hessian(diagonal, dense, gradient, weights)
 
             return Expansion(length, gradient, hessian)
 
-        return Derivatives(lift, expand, sign) if shared else Derivatives(lift, expand, stack)
+        return Derivatives(lift, expand, *self._parameters(sign))
+
+    def _parameters(self, sign: Array) -> tuple[Array, ...]:
+        return (sign if self.cov.ndim == 2 else self.cov.reshape(len(sign), -1).T,)
+
+    def _along(self, w: Array, *parameters: Array) -> Along:
+        (points,), n, shared = parameters, len(w), self.cov.ndim == 2
+        cov = self.cov if shared else points.T.reshape(-1, n, n)
+        image = (cov.reshape(-1, n) @ w).reshape(-1, n)
+
+        def weighted_sum(weights: Array) -> Array:
+            return weights.sum() * cov if shared else (points @ weights).reshape(n, n)
+
+        return image, _variance(cov, w, image), weighted_sum
 
     def clip(self, d: Array) -> Array:
-        std = np.sqrt(np.diagonal(self.cov, axis1=-2, axis2=-1))[..., None]
+        std = np.sqrt(self.cov.diagonal(0, -2, -1))[..., None]
         z = np.linalg.pinv(divide(self.factor, std), 1e-10) @ divide(d[:, :, None], std)
         return (self.factor @ (z / np.maximum(1, np.linalg.norm(z, axis=1, keepdims=True))))[..., 0]
+
+
+class SubjectEllipsoid(CorrelatedEllipsoid):
+    """The same for `SubjectCovariances`, which the native solver never multiplies out."""
+
+    def __init__(self, cov: SubjectCovariances, kappa: float = 1.0) -> None:
+        self.cov, self.kappa = cov, kappa
+
+    def support(self, G: Array) -> Array:
+        cov = self.cov
+        variance = cov.weight * _variance(cov.pool, G, G @ cov.pool) + row_dot(cov.variance, G**2)
+        return self.kappa * np.sqrt(variance + ((cov.own @ G[:, :, None]) ** 2).sum(axis=(1, 2)))
+
+    def _parameters(self, sign: Array) -> tuple[Array, ...]:
+        return self.cov.weight, self.cov.own.T, self.cov.variance.T
+
+    def _along(self, w: Array, *parameters: Array) -> Along:
+        (weight, own, diagonal), pool = (each.T for each in parameters), self.cov.pool
+        pooled, loadings = (pool @ w)[None], own @ w
+        variance = weight * _variance(pool, w, pooled) + row_dot(loadings, loadings)
+        image = weight[:, None] * pooled + (loadings[:, None, :] @ own)[:, 0] + diagonal * w
+
+        def weighted_sum(weights: Array) -> Array:
+            scaled = (own * np.sqrt(weights)[:, None, None]).reshape(-1, len(w))
+            total = scaled.T @ scaled
+            total += (weights @ weight) * pool
+            np.einsum("jj->j", total)[:] += weights @ diagonal
+            return total
+
+        return image, variance + diagonal @ w**2, weighted_sum
 
 
 def _variance(cov: Array, G: Array, image: Array) -> Array:

@@ -3,12 +3,14 @@
 import numpy as np
 
 from rsvm.arrays import Array, square_root
-from rsvm.data import MissingFieldError, UncertainData
+from rsvm.data import UncertainData
 from rsvm.data.checks import facet_room
+from rsvm.data.covariances import SubjectCovariances
+from rsvm.errors import MissingFieldError
 from rsvm.sets.ball import Ball
 from rsvm.sets.base import UncertaintySet
 from rsvm.sets.box import Box
-from rsvm.sets.ellipsoid import CorrelatedEllipsoid, Ellipsoid
+from rsvm.sets.ellipsoid import CorrelatedEllipsoid, Ellipsoid, SubjectEllipsoid
 from rsvm.sets.polytope import Polytope
 
 
@@ -24,29 +26,28 @@ def radius(data: UncertainData, p: float, user: str) -> Array:
     if data.is_plain:
         return np.ones(len(data))
     if data.lower is None:
-        raise MissingFieldError(f"{user} needs radius, or lower and upper, which are missing")
+        raise MissingFieldError(user, "ball")
     return box(data, user).reach(p, data.shape)
 
 
 def polytope(data: UncertainData, user: str, eta: float = 1.0) -> Polytope | Box:
     if data.D is None or data.d is None:
         if data.lower is None:
-            raise MissingFieldError(f"{user} needs D and d, or lower and upper, which are missing")
+            raise MissingFieldError(user, "polytope")
         return box(data, user, eta)
     room = facet_room(data.D, data.d, data.X)
     return Polytope(data.D, eta * room, np.ptp(data.X, axis=0) / 4)
 
 
 def ellipsoid(data: UncertainData, kappa: float, user: str) -> Ellipsoid | CorrelatedEllipsoid:
-    if data.marginal_std is None:
-        raise MissingFieldError(
-            f"{user} needs std or cov, which are missing; bounds do not determine them"
-        )
-    if data.cov is not None and data.is_correlated:
-        return CorrelatedEllipsoid(data.cov, kappa)
+    if (std := data.marginal_std) is None:
+        raise MissingFieldError(user, "moments")
+    if data.is_correlated:
+        in_parts = isinstance(data.covariances, SubjectCovariances)
+        return (SubjectEllipsoid if in_parts else CorrelatedEllipsoid)(data.covariances, kappa)
     if data.correlations_unknown:  # by Cauchy and Schwarz, this covers any correlations
         kappa *= np.sqrt(data.shape[1])
-    return Ellipsoid(data.marginal_std, kappa)
+    return Ellipsoid(std, kappa)
 
 
 def gaussian_factor(data: UncertainData) -> Array:
@@ -54,7 +55,7 @@ def gaussian_factor(data: UncertainData) -> Array:
     if data.cov is not None:
         return np.broadcast_to(square_root(data.cov), (*data.shape, data.shape[1]))
     if data.std is None:
-        raise MissingFieldError("gaussian noise needs std or cov, which are missing")
+        raise MissingFieldError("gaussian noise", "moments")
     return data.std
 
 

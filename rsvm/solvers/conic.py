@@ -8,7 +8,7 @@ import cvxpy as cp
 import numpy as np
 
 from rsvm.arrays import Array, divide
-from rsvm.solvers.certificate import Solution, better, certify
+from rsvm.solvers.certificate import Certified, better, certify
 from rsvm.solvers.problem import Problem
 
 # The defaults stop too early for a certificate.
@@ -29,6 +29,8 @@ TIGHT: dict[str, dict[str, float]] = {
 
 
 class Program(NamedTuple):
+    """A CVXPY problem, with the variables and constraints from which a solution is read."""
+
     program: cp.Problem
     w: Any
     shift: Any
@@ -52,27 +54,36 @@ def build(problem: Problem, unit: Array, size: float) -> Program:
     return Program(program, w, shift, rows, directions)
 
 
-def solve_conic(problem: Problem, solver: str, tol: float) -> Solution | None:
-    """The best of up to three scalings. The last uses the objective that the others found."""
+def solve_conic(problem: Problem, solver: str, tol: float, most: float) -> Certified | None:
+    """The best of up to three scalings, unless the program has more than `most` coefficients.
+
+    The last scaling uses the objective that the others found.
+    """
     name = solver.upper()
     if name not in cp.installed_solvers():
         known = ", ".join(["auto", "native", *map(str.lower, cp.installed_solvers())])
         extra = "; install the extra rsvm[mosek]" if name == "MOSEK" else ""
         raise ValueError(f"solver {solver!r} is not installed (choose from {known}){extra}")
-    best: Solution | None = None
+    best: Certified | None = None
     for attempt in range(3):
         size = float(problem.cost.mean())
         if attempt == 2 and best is not None and 0 < best.objective < np.inf:
             size = best.objective
         unit = np.minimum(1 / problem.scale, np.sqrt(size) if attempt else np.inf)
-        best = better(best, _attempt(problem, name, unit, size, tol))
-        if best is not None and best.doubt <= tol:
+        program = build(problem, unit, size)
+        stored = (getattr(each.value, "size", 1) for each in program.program.constants())
+        if max(stored, default=0) > most:
+            break
+        best = better(best, _attempt(problem, program, name, unit, size, tol))
+        if best is not None and best.residual <= tol:
             break
     return best
 
 
-def _attempt(problem: Problem, name: str, unit: Array, size: float, tol: float) -> Solution | None:
-    program, w, shift, rows, directions = build(problem, unit, size)
+def _attempt(
+    problem: Problem, built: Program, name: str, unit: Array, size: float, tol: float
+) -> Certified | None:
+    program, w, shift, rows, directions = built
     try:
         program.get_problem_data(name)
     except cp.SolverError:

@@ -7,7 +7,7 @@ import numpy as np
 from rsvm.arrays import EPS, Array
 from rsvm.sets.derivatives import Derivatives
 from rsvm.solvers import collapse
-from rsvm.solvers.certificate import Solution, better, certify
+from rsvm.solvers.certificate import Certified, better, certify
 from rsvm.solvers.interior_point import Iterate
 from rsvm.solvers.problem import Problem
 from rsvm.threads import one_thread
@@ -22,17 +22,17 @@ WORTH_SCREENING = 8000
 np.empty(30 << 20, np.uint8)
 
 
-def solve_native(problem: Problem, derivatives: Derivatives, tol: float) -> Solution | None:
+def solve_native(problem: Problem, derivatives: Derivatives, tol: float) -> Certified | None:
     """The first solution that is certified to `tol`; if the method stalls, the best it reached."""
     with np.errstate(all="ignore"), one_thread():
         iterate = Iterate(problem, derivatives)
         best = _follow_path(problem, derivatives, iterate, tol, screen=True)
-        if iterate.is_screened and best is not None and best.doubt > tol:
+        if iterate.is_screened and best is not None and best.residual > tol:
             # A dropped row may matter after all: take the rows near that answer.
             iterate = Iterate(problem, derivatives)
-            iterate.keep(best.margin - best.demand - problem.offset < iterate.height)
+            iterate.keep(best.margin - best.protection - problem.offset < iterate.height)
             best = better(best, _follow_path(problem, derivatives, iterate, tol, screen=False))
-        if (iterate.is_screened or iterate.is_curved) and (best is None or best.doubt > tol):
+        if (iterate.is_screened or iterate.is_curved) and (best is None or best.residual > tol):
             # Long steps can also run into a kink that the optimum just avoids.
             iterate = Iterate(problem, derivatives)
             iterate.trust /= 10
@@ -42,7 +42,7 @@ def solve_native(problem: Problem, derivatives: Derivatives, tol: float) -> Solu
 
 def _follow_path(
     problem: Problem, derivatives: Derivatives, iterate: Iterate, tol: float, screen: bool
-) -> Solution | None:
+) -> Certified | None:
     flat = problem.flat_objective
     best, attempts, wanted = None, 0, 0.0
     next_collapse_test = flat / 2 if iterate.is_curved else 0.0
@@ -66,7 +66,7 @@ def _follow_path(
         solution, attempts = certify(problem, *proposal, tol), attempts + 1
         best = better(best, replace(solution, solver="native", n_iter=n_iter))
         dropped_too_much = np.delete(solution.slack, iterate.points).any()
-        if solution.doubt <= tol or stalled or dropped_too_much or attempts == MAX_CERTIFICATES:
+        if solution.residual <= tol or stalled or dropped_too_much or attempts == MAX_CERTIFICATES:
             break
         iterate.trust = max(iterate.trust / 4, 0.003)  # a kink nearby is spoiling the multipliers
         if problem.regulariser.q and solution.w.any():

@@ -72,6 +72,10 @@ class Problem:
         if not scale.all():
             scale[scale == 0] = np.ptp(self.X[:, scale == 0], axis=0) / 2
             scale[scale == 0] = scale.max() or 1
+        # A kernel's feature may be next to 0 on most rows, and the few others are no outliers.
+        if (thin := scale < 0.01 * scale.max()).any():
+            spread = 0.3 * np.abs(self.X[:, thin] - self.centre[thin]).mean(axis=0)
+            scale[thin] = np.clip(spread, scale[thin], scale.max())
         return scale
 
     @cached_property

@@ -5,20 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from rsvm.solvers.certificate import LAST_RESORT, Solution, better, certify
+from rsvm.errors import InseparableError, UncertifiedError
+from rsvm.solvers.certificate import LAST_RESORT, Certified, better, certify
 from rsvm.solvers.native import solve_native
 from rsvm.solvers.problem import Problem
 
-
-class UncertifiedError(RuntimeError):
-    """No solver reached an answer that could be certified."""
-
-
-class InseparableError(ValueError):
-    """A hard margin has no solution."""
+# Clarabel takes several kilobytes for each coefficient, so these are about 1 GB and 8 GB. "auto"
+# starts no more than the first as a fallback, and the second for a set without derivatives.
+MAX_FALLBACK_COEFFICIENTS, MAX_COEFFICIENTS = 250_000, 2_000_000
 
 
-def solve(problem: Problem, solver: str = "auto", tol: float = 1e-8) -> Solution:
+def solve(problem: Problem, solver: str = "auto", tol: float = 1e-8) -> Certified:
+    """The solution, certified to the relative gap `tol`, or at worst to `LAST_RESORT`."""
     if problem.is_hard:
         return _hard_margin(problem, solver, tol)
     if problem.flat_objective == 0:  # a tube that holds every target
@@ -28,33 +26,35 @@ def solve(problem: Problem, solver: str = "auto", tol: float = 1e-8) -> Solution
     return _accept(_best_effort(problem, solver, tol), tol)
 
 
-def _best_effort(problem: Problem, solver: str, tol: float) -> Solution | None:
+def _best_effort(problem: Problem, solver: str, tol: float) -> Certified | None:
     best = None
     for solution in _attempts(problem, solver, tol):
-        if (best := better(best, solution)) is not None and best.doubt <= tol:
+        if (best := better(best, solution)) is not None and best.residual <= tol:
             break
     return best
 
 
-def _attempts(problem: Problem, solver: str, tol: float) -> Iterator[Solution | None]:
+def _attempts(problem: Problem, solver: str, tol: float) -> Iterator[Certified | None]:
+    most = np.inf
     if solver in ("auto", "native"):
         derivatives = problem.uncertainty.derivatives(-problem.y)
+        most = MAX_COEFFICIENTS if derivatives is None else MAX_FALLBACK_COEFFICIENTS
         if derivatives is not None:
             yield from _at_two_costs(
                 problem, lambda p: solve_native(p, derivatives, tol), tol, False
             )
         elif solver == "native":
             raise ValueError("this set has no derivatives for solver='native': use solver='auto'")
-    if solver != "native":
+    if solver != "native" and problem.X.size <= most:
         from rsvm.solvers.conic import solve_conic  # importing CVXPY takes a second
 
         name = "clarabel" if solver == "auto" else solver
-        yield from _at_two_costs(problem, lambda p: solve_conic(p, name, tol), tol, True)
+        yield from _at_two_costs(problem, lambda p: solve_conic(p, name, tol, most), tol, True)
 
 
 def _at_two_costs(
-    problem: Problem, route: Callable[[Problem], Solution | None], tol: float, larger_first: bool
-) -> Iterator[Solution | None]:
+    problem: Problem, route: Callable[[Problem], Certified | None], tol: float, larger_first: bool
+) -> Iterator[Certified | None]:
     """At a tiny C the solution may be too small to resolve, but it is proportional to C."""
     if not larger_first:
         yield route(problem)
@@ -72,17 +72,18 @@ def _at_two_costs(
         yield route(problem)
 
 
-def _accept(solution: Solution | None, tol: float) -> Solution:
-    if solution is None or not solution.doubt <= max(tol, LAST_RESORT):
-        reached = "no answer" if solution is None else f"a gap of {solution.doubt:.1e}"
+def _accept(solution: Certified | None, tol: float) -> Certified:
+    if solution is None or not solution.residual <= max(tol, LAST_RESORT):
+        reached = "no answer" if solution is None else f"a gap of {solution.residual:.1e}"
         raise UncertifiedError(
             f"the fit could not be certified: the solvers reached {reached}; "
-            "scale the features with UncertainScaler, or choose a less extreme C"
+            "scale the features, or choose a less extreme C. If the problem is large, "
+            "solver='clarabel' goes on where 'auto' stops, and may take gigabytes"
         )
     return solution
 
 
-def _hard_margin(problem: Problem, solver: str, tol: float) -> Solution:
+def _hard_margin(problem: Problem, solver: str, tol: float) -> Certified:
     """Raise C until no slack is left, or the multipliers show that the classes' hulls meet."""
     power = 2 if problem.regulariser.q is None else 1
     cost, solution = 1e3 / problem.scale.max() ** power, None
@@ -91,11 +92,7 @@ def _hard_margin(problem: Problem, solver: str, tol: float) -> Solution:
         solution = _best_effort(soft, solver, tol)
         if solution is not None and not solution.slack.any():
             break
-        if solution is not None and solution.imbalance < 1e-9 and solution.bound > cost / 2:
-            raise InseparableError(
-                "a hard margin (C=inf) needs data that can be separated, uncertainty included, "
-                f"and its classes meet to within 1e-9: see row {solution.slack.argmax()}; choose a "
-                "finite C"
-            )
+        if solution is not None and solution.imbalance < 1e-9 and solution.lower_bound > cost / 2:
+            raise InseparableError(int(solution.slack.argmax()))
         cost, solution = cost * 1e4, None
     return _accept(solution, tol)

@@ -1,17 +1,11 @@
 """What the study makes. The workflow reads this, so it imports nothing."""
 
 # Each experiment is a module of `experiments`, whose `run` gives the table of that name.
-# Beside it stand the config's keys that it reads.
+# Beside it stands the slice of the config that it reads.
 EXPERIMENTS = {
-    "gallery": ("formulations", "knobs"),
-    "clearance": (),
-    "frontier": ("experiments", "solver"),
-    "tightness": ("experiments", "solver"),
-    "equivalences": (),
-    "replicates": ("experiments", "solver"),
-    "nonlinear": ("experiments", "solver"),
-    "boundaries": ("solver",),
-    "missing": ("experiments", "solver"),
+    "gallery": "Roster",
+    **dict.fromkeys(["clearance", "frontier", "tightness", "equivalences"], "SideStudies"),
+    **dict.fromkeys(["replicates", "nonlinear", "boundaries", "missing"], "SideStudies"),
 }
 
 # Each summary is a function of `summaries`, and is written as CSV, Markdown and LaTeX.
@@ -31,8 +25,9 @@ SUMMARIES = {
     ),
     "guarantee": (
         "Guarantee by model and noise",
-        "Counts of fits, apart for those whose assumptions hold. Collapsed fits have no verdict "
-        "here. The last columns are the largest sampled rate of any point, and its ratio to the "
+        "Counts of fits, apart for those whose assumptions hold. Collapsed fits, and models that "
+        "promise nothing, have no verdict."
+        " The last columns are the largest sampled rate of any point, and its ratio to the "
         "bound, which sampling error lifts above 1 for a model that sits on its bound.",
     ),
     "accuracy": (
@@ -48,6 +43,10 @@ SUMMARIES = {
     "imputation": (
         "Missing pixels",
         "Test error at tuned C, and the difference from imputation alone with its 95% interval.",
+    ),
+    "findings": (
+        "The numbers in the findings",
+        "Each with what it covers, and the table that it is computed from.",
     ),
 }
 

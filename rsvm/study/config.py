@@ -1,23 +1,20 @@
-"""The study's typed config. config/default.yaml holds the values, and explains them."""
+"""The study's typed config. config/default.yaml holds the values, and explains them.
+
+Each stage gets a slice of its own type, so that changing any other key does not rerun it.
+"""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-import numpy as np
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    FilePath,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, FilePath, ValidationError, model_validator
 
+from rsvm.errors import ConfigError
+from rsvm.knobs import PARAMETERS
+from rsvm.schema import Strict, faults
 from rsvm.study.catalogue import FIGURES
-from rsvm.study.plugins import registries
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Strict)
 
 
 def _distinct(values: list[T]) -> list[T]:
@@ -28,47 +25,40 @@ def _distinct(values: list[T]) -> list[T]:
 
 Values = Annotated[list[T], Field(min_length=1), AfterValidator(_distinct)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
+Size = Annotated[int, Field(ge=10, le=10**6)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Risk = Annotated[float, Field(gt=0, lt=1)]
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class Dataset(Strict):
+    """An entry of `datasets`."""
 
-
-class Dataset(Section):
-    geometry: Literal["separable", "overlapping", "imbalanced", "wdbc"]
-    n: Annotated[int, Field(ge=1, le=1000)] = 10
+    geometry: str
+    n: Annotated[int, Field(ge=1, le=1000)] | None = None
     noises: Values[str] | None = None
 
-    @property
-    def name(self) -> str:
-        return self.geometry if self.geometry == "wdbc" else f"{self.geometry}_{self.n}"
 
+class Sizes(Strict):
+    """The key `sizes`."""
 
-class Sizes(Section):
-    train: Annotated[int, Field(ge=10, le=10**6)]
-    validation: Annotated[int, Field(ge=10, le=10**6)]
-    test: Annotated[int, Field(ge=10, le=10**6)]
+    train: Size
+    validation: Size
+    test: Size
     noise: Positive
 
 
-class Grid(Section):
-    C: Values[Annotated[float, Field(gt=0)]]
-    eta: Values[Annotated[float, Field(ge=0, allow_inf_nan=False)]]
-    epsilon: Values[Risk]
-    p: Values[Annotated[float, Field(ge=1)]]
+class Focus(Strict):
+    """The key `focus`."""
 
-
-class Focus(Section):
     dataset: str
     noise: str
     C: Positive
     eta: Positive
-    epsilon: Risk
+    epsilon: Annotated[float, Field(gt=0, lt=1)]
 
 
-class Experiments(Section):
+class Experiments(Strict):
+    """The key `experiments`."""
+
     draws: Count
     repeats: Count
     replicates: Values[Annotated[int, Field(ge=2, le=10**4)]]
@@ -77,7 +67,9 @@ class Experiments(Section):
     nonlinear_draws: Count
 
 
-class Style(Section):
+class Figures(Strict):
+    """The key `figures`."""
+
     formats: Values[Literal["pdf", "png", "svg"]]
     width: Annotated[float, Field(ge=2, le=40)]
     font: str
@@ -86,52 +78,93 @@ class Style(Section):
     models: dict[str, Values[str]]
 
 
-class Study(Section):
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+class Generation(Strict):
+    """The slice that makes a dataset."""
+
+    plugins: list[FilePath]
     seeds: Annotated[int, Field(ge=1, le=10**4)]
+    sizes: Sizes
+
+
+class Roster(Strict):
+    """The slice that says which models take part."""
+
+    plugins: list[FilePath]
+    formulations: Values[str] | None
+    knobs: dict[str, dict[str, Values[bool | int | float | str]]]
+
+
+class Sweep(Roster):
+    """The slice that trains them."""
+
+    grid: dict[str, Values[float]]
     solver: str
+
+
+class Sampling(Strict):
+    """The slice that measures them."""
+
+    plugins: list[FilePath]
     draws: Count
     test_draws: Count
-    sizes: Sizes
-    datasets: Values[Dataset]
-    formulations: Values[str] | None
-    grid: Grid
-    plugins: list[FilePath]
-    knobs: dict[str, dict[str, Values[int | float | str]]]
-    focus: Focus
+
+
+class SideStudies(Strict):
+    """The slice of the experiments outside the sweep."""
+
     experiments: Experiments
-    figures: Style
+    solver: str
+
+
+class Drawing(Strict):
+    """The slice of a figure."""
+
+    figures: Figures
+    focus: Focus
+
+
+class Study(Generation, Sweep, Sampling, SideStudies, Drawing):
+    """The whole config."""
+
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+    datasets: Values[Dataset]
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
+        from rsvm.formulations.plugins import registries  # the jobs' slices do without
+
         formulations, laws = registries(self.plugins)
         if self.name in ("reference", "examples"):
             raise ValueError(f"name: {self.name!r} is reserved for committed files")
-        _distinct([dataset.name for dataset in self.datasets])
         _known("formulations", self.formulations or [], formulations)
         _known("knobs", self.knobs, formulations)
         _known("figures.models", self.figures.models, FIGURES)
         _known("focus.noise", [self.focus.noise], laws)
         for figure, names in self.figures.models.items():
             _known(f"figures.models.{figure}", names, formulations)
+        for _, noise in self.cells:
+            _known("datasets.noises", [noise], laws)
+        _check_knobs("grid", self.grid, PARAMETERS)
         for name, knobs in self.knobs.items():
-            _known(f"knobs.{name}", knobs, formulations[name].get_params())
-        for dataset in self.datasets:
-            _known("datasets.noises", dataset.noises or [], laws)
-            if dataset.geometry == "wdbc" and dataset.n != 10:
-                raise ValueError("datasets.n: wdbc has 10 features")
+            declared, own = formulations[name].declared_knobs(), formulations[name].get_params()
+            _check_knobs(f"knobs.{name}", knobs, {knob: declared[knob] for knob in own})
         _check_solver(self.solver)
         return self
 
     @property
     def cells(self) -> dict[tuple[str, str], Dataset]:
         """Each pair of a dataset's name and a noise law's."""
-        laws = registries(self.plugins)[1]
-        return {(d.name, noise): d for d in self.datasets for noise in d.noises or laws}
+        from rsvm.formulations.plugins import registries
+        from rsvm.study.datasets import GEOMETRIES, name_of
 
-    def part(self, *keys: str) -> dict[str, Any]:
-        """One rule's slice, as plain values: changing anything else does not rerun that rule."""
-        return {**self.model_dump(include=set(keys)), "plugins": list(map(str, self.plugins))}
+        _known("datasets.geometry", [dataset.geometry for dataset in self.datasets], GEOMETRIES)
+        laws, names = registries(self.plugins)[1], _distinct(list(map(name_of, self.datasets)))
+        named = zip(names, self.datasets, strict=True)
+        return {(name, noise): each for name, each in named for noise in each.noises or laws}
+
+    def slice(self, kind: type[S]) -> S:
+        """One stage's part."""
+        return kind(**{key: getattr(self, key) for key in kind.model_fields})
 
 
 def _known(key: str, names: Any, known: Any) -> None:
@@ -140,39 +173,33 @@ def _known(key: str, names: Any, known: Any) -> None:
             raise ValueError(f"{key}: unknown name {name!r}; choose from {', '.join(known)}")
 
 
+def _check_knobs(key: str, grids: dict[str, Any], declared: dict[str, Any]) -> None:
+    """In place, so that a number which YAML read as text becomes one."""
+    for name, values in grids.items():
+        if name not in declared:
+            raise ValueError(f"{key}.{name}: unknown key")
+        values[:] = [declared[name].check(f"{key}.{name}.{k}", x) for k, x in enumerate(values)]
+
+
 def _check_solver(solver: str) -> None:
     """A solver that is missing or unlicensed would fail every fit, so try it once."""
     if solver not in ("auto", "native"):
-        from rsvm.sets import Point
-        from rsvm.solvers import Problem, solve
+        from rsvm.estimators.svc import RobustSVC
 
-        y, ones = np.array([1.0, -1.0]), np.ones(2)
         try:
-            solve(Problem(y[:, None], y, ones, ones, Point(1)), solver)
+            RobustSVC(solver=solver).fit([[-1], [1]], [0, 1])
         except RuntimeError as error:
             raise ValueError(f"solver: {error}") from None
 
 
-class ConfigError(ValueError):
-    """The config has an unknown key or an impossible value."""
-
-
 def load(config: dict[str, Any]) -> Study:
+    """The checked config, or a `ConfigError` that names the keys at fault."""
     try:
         return Study.model_validate(config)
     except ValidationError as error:
-        raise ConfigError("invalid config: " + "; ".join(map(_explain, error.errors()))) from None
+        raise ConfigError(f"invalid config: {faults(error)}") from None
 
 
-def _explain(error: Any) -> str:
-    key = ".".join(map(str, error["loc"]))
-    if error["type"] == "extra_forbidden":
-        return f"{key}: unknown key"
-    message = error["msg"].removeprefix("Value error, ")
-    return f"{key}: {message} (got {error['input']!r})" if key else message
-
-
-def project_root() -> Path:
-    """Where the Snakefile is: inside an installed package, or beside it in a checkout."""
-    package = Path(__file__).parents[1]
-    return package / "_project" if (package / "_project").is_dir() else package.parent
+def read(kind: type[S], path: str | Path) -> S:
+    """A slice that the workflow has written."""
+    return kind.model_validate_json(Path(path).read_bytes())

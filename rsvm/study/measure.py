@@ -1,20 +1,21 @@
 """Hold trained models to their promises, and test them."""
 
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rsvm.arrays import Array, divide
+from rsvm.estimators.fitted import Constraints
 from rsvm.evaluation.counting import count_events
 from rsvm.evaluation.events import Planes
 from rsvm.evaluation.exact import tolerance
+from rsvm.evaluation.verdicts import judge
 from rsvm.noise import NoiseLaw
 from rsvm.sets import stated
+from rsvm.study.config import Sampling
 from rsvm.study.datasets import Sample
 from rsvm.study.seeds import seed_of
-from rsvm.study.verdict import judge
 
 MEASURES = [
     "violation_max", "violation_max_low", "violation_max_high", "violation_exact",
@@ -29,14 +30,14 @@ def measure(
     seeds: list[dict[str, Sample]],
     law: NoiseLaw,
     name: str,
-    config: dict[str, Any],
+    config: Sampling,
 ) -> pd.DataFrame:
     measured = [
         _measure_seed(group, seeds[seed], law, (name, law.name, seed), config)
         for seed, group in fits[fits.status == "ok"].groupby("seed")
     ]
     found = pd.concat(measured) if measured else pd.DataFrame()
-    runs = fits.drop(columns=["w", "b", "demand"]).join(found.reindex(columns=MEASURES))
+    runs = fits.drop(columns=["w", "b", "protection"]).join(found.reindex(columns=MEASURES))
     return runs.assign(dataset=name, n=seeds[0]["train"].data.shape[1], noise=law.name)
 
 
@@ -45,20 +46,23 @@ def _measure_seed(
     samples: dict[str, Sample],
     law: NoiseLaw,
     identity: tuple[str, str, int],
-    config: dict[str, Any],
+    config: Sampling,
 ) -> pd.DataFrame:
-    W, b, demand = np.stack(fits.w), fits.b.to_numpy(), np.stack(fits.demand)
+    W, b, protection = np.stack(fits.w), fits.b.to_numpy(), np.stack(fits.protection)
     b = np.where(b == 0, -1e-12, b)  # a score of 0, as after a collapse, predicts the first class
 
     def sample(part: str, draws: int) -> tuple[Planes, Array]:
         data, y = samples[part]
         margin = y * (W @ data.X.T + b[:, None])
-        # Only the training points have a slack, and so a promise.
-        clearance = np.maximum(margin - 1, demand) if part == "train" else margin - 1
-        planes = Planes(W, np.broadcast_to(y, margin.shape), margin, clearance)
+        # Only the training points have a promise, and only their violations are counted.
+        sign, reserve = (
+            np.broadcast_to(y, margin.shape),
+            protection if part == "train" else 0 * margin,
+        )
+        planes = Planes(W, sign, margin, Constraints(sign, sign**2, margin, reserve).clearance)
         return planes, count_events(planes, law.source(data), draws, seed_of(*identity, part))
 
-    draws, test_draws = config["draws"], config["test_draws"]
+    draws, test_draws = config.draws, config.test_draws
     train, hits = sample("train", draws)
     test, test_hits = sample("test", test_draws)
     data, y = samples["test"]
@@ -67,7 +71,7 @@ def _measure_seed(
     columns = judge(hits[0], draws, fits.bound.to_numpy()) | {
         "margin_error": hits[1].mean(axis=1) / draws,
         "misclassification": hits[2].mean(axis=1) / draws,
-        "uncovered": (train.margin <= demand).mean(axis=1),
+        "uncovered": (train.margin <= protection).mean(axis=1),
         "validation_error": sample("validation", test_draws)[1][2].mean(axis=1) / test_draws,
         "test_error": (test.margin <= 0).mean(axis=1),
         "noisy_test_error": test_hits[2].mean(axis=1) / test_draws,
@@ -75,7 +79,7 @@ def _measure_seed(
     }
     exact = [
         _exact(law, samples["train"], *row)
-        for row in zip(W, train.clearance, demand, hits[0], fits.epsilon, strict=True)
+        for row in zip(W, train.clearance, protection, fits.epsilon, strict=True)
     ]
     return pd.DataFrame(columns, index=fits.index).join(pd.DataFrame(exact, index=fits.index))
 
@@ -85,41 +89,23 @@ def _exact(
     sample: Sample,
     w: Array,
     clearance: Array,
-    demand: Array,
-    hits: Array,
+    protection: Array,
     epsilon: float,
 ) -> dict[str, float]:
     """What needs the law's tail or quantile. A user's law may have neither."""
     data, G, found = sample.data, np.outer(-sample.y, w), {}
     with suppress(NotImplementedError):
         spread = law.spread(data, G)
-        i = _suspects(sample, G, divide(clearance, spread, fill=np.inf), clearance, hits)
-        rates, errors = law.tail(data[i], G[i], clearance[i] + tolerance(law, data[i], G[i]))
-        found["violation_exact"], found["violation_exact_error"] = (
-            rates.max(),
-            errors[rates.argmax()],
-        )
-        active = np.flatnonzero((clearance <= demand + ACTIVE) & (spread > 0))
+        largest = law.largest_tail(data, G, clearance + tolerance(law, data, G))
+        found["violation_exact"], found["violation_exact_error"] = largest
+        active = np.flatnonzero((clearance <= protection + ACTIVE) & (spread > 0))
         if len(active) and not np.isnan(epsilon):
             needed = np.maximum(law.quantile(data[active], G[active], epsilon), 0)
-            ratio, side = divide(demand[active], needed, np.inf), sample.y[active]
+            ratio, side = divide(protection[active], needed, np.inf), sample.y[active]
             # Skewed noise gives each class its own value, and one median would jump between them.
             medians = [np.median(ratio[side == label]) for label in np.unique(side)]
             found["conservativeness"] = np.prod(medians) ** (1 / len(medians))
     return found
-
-
-def _suspects(sample: Sample, G: Array, deviations: Array, clearance: Array, hits: Array) -> Array:
-    """The points that are likeliest to be the worst, as computing all of them costs too much.
-
-    The least clearance in standard deviations is not enough: all active points may tie in it, and
-    skewed noise spares one class. So take it in each class, with the most room in the box among
-    ties, and add the point with the most hits.
-    """
-    data, y = sample
-    room = hits if data.lower is None else divide(stated.box(data, "").support(G), clearance)
-    order = np.lexsort([-room.round(5), deviations.round(5)])
-    return np.unique([order[y[order] > 0][0], order[y[order] < 0][0], hits.argmax()])
 
 
 def combine(parts: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:

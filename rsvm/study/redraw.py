@@ -5,8 +5,10 @@ from pathlib import Path
 import yaml
 from snakemake.utils import update_config
 
+from rsvm.project import project_root
+from rsvm.reporting.folders import replacing_only_ours
 from rsvm.study.catalogue import FIGURES
-from rsvm.study.config import load, project_root
+from rsvm.study.config import Drawing, load
 from rsvm.study.figures import render
 
 
@@ -18,5 +20,6 @@ def redraw(name: str, tables: Path, out: Path, configfile: Path | None = None) -
         update_config(config, yaml.safe_load(configfile.read_bytes()))
     study = load(config)
     paths = [out / f"{name}.{suffix}" for suffix in (*study.figures.formats, "csv")]
-    render(name, tables, study.part("figures", "focus"), paths)
+    with replacing_only_ours(out, paths):
+        render(name, tables, study.slice(Drawing), paths)
     return paths

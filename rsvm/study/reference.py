@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from rsvm.reporting.atomic import atomic
+from rsvm.reporting.tables import cell
 from rsvm.study import export
-from rsvm.study.files import atomic
 
 REFERENCE = Path("results/reference")
 COMPRESS_ABOVE = 100_000
@@ -55,7 +56,7 @@ def compare(new: pd.DataFrame, old: pd.DataFrame) -> list[str]:
             same = ((a == b) | (a.isna() & b.isna())).to_numpy()
         if not same.all():
             i = int(np.argmin(same))
-            row = ", ".join(filter(None, map(export.cell, new.iloc[i, :8])))
+            row = ", ".join(filter(None, map(cell, new.iloc[i, :8])))
             found.append(
                 f"{column} differs in {(~same).sum()} of {len(new)} rows; "
                 f"on line {i + 2} ({row}) it is {a[i]}, and the reference has {b[i]}"
@@ -63,12 +64,12 @@ def compare(new: pd.DataFrame, old: pd.DataFrame) -> list[str]:
     return found
 
 
-def update(tables: Iterable[Path], figures: Iterable[Path]) -> None:
+def update(tables: Iterable[Path], figures: Iterable[Path], reference: Path = REFERENCE) -> None:
     """Keep every table, so that figures can be redrawn from the reference, and the PNG figures."""
     for path in (*tables, *(figure for figure in figures if figure.suffix == ".png")):
-        target, content = REFERENCE / path.parent.name / path.name, path.read_bytes()
-        for stale in target.parent.glob(f"{path.name}*"):
-            stale.unlink()
+        target, content = reference / path.parent.name / path.name, path.read_bytes()
+        for stale in (target, target.with_name(f"{path.name}.gz")):
+            stale.unlink(missing_ok=True)
         if path.suffix == ".csv" and len(content) > COMPRESS_ABOVE:
             target, content = target.with_suffix(".csv.gz"), gzip.compress(content, mtime=0)
         with atomic(target) as temporary:

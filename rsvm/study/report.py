@@ -1,14 +1,14 @@
 """report.html: the findings, the figures, the tables, and how they were made."""
 
 from pathlib import Path
-from typing import Any
 
 import yaml
 
+from rsvm.reporting.page import Section, provenance, write_page
 from rsvm.study import export, figures
 from rsvm.study.catalogue import EXPERIMENTS, FIGURES, SUMMARIES
+from rsvm.study.config import Study
 from rsvm.study.findings import findings
-from rsvm.study.page import Section, provenance, write_page
 
 TERMS = (
     "Each model promises that noise takes a training point's margin below 1 - ξ, where ξ is its "
@@ -21,12 +21,12 @@ TERMS = (
 )
 
 
-def write_report(path: Path, config: dict[str, Any]) -> None:
+def write_report(path: Path, config: Study) -> None:
     names = ("runs", *EXPERIMENTS, *SUMMARIES)
     tables = {name: export.read(path.parent / "tables", name) for name in names}
     sections = [
-        Section("Findings", tuple(findings(tables, config["focus"]))),
-        Section("Terms", (TERMS.format(**config),)),
+        Section("Findings", tuple(findings(tables, config.focus)[0])),
+        Section("Terms", (TERMS.format(draws=config.draws),)),
     ]
     for number, name in enumerate(FIGURES, 1):
         figure, image = figures.module(name), path.parent / "figures" / f"{name}.png"
@@ -34,7 +34,8 @@ def write_report(path: Path, config: dict[str, Any]) -> None:
     for name, (title, caption) in SUMMARIES.items():
         folded = len(tables[name]) > 25
         sections.append(Section(f"Table: {title}", (caption,), table=tables[name], folded=folded))
-    sections += [Section("Config", code=yaml.safe_dump(config), folded=True), provenance()]
+    settings = yaml.safe_dump(config.model_dump() | {"plugins": list(map(str, config.plugins))})
+    sections += [Section("Config", code=settings, folded=True), provenance()]
     write_page(
-        path, f"Support vector machines on uncertain data: the {config['name']} study", sections
+        path, f"Support vector machines on uncertain data: the {config.name} study", sections
     )

@@ -1,20 +1,22 @@
 """The paper's tables."""
 
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from rsvm.study import export
-from rsvm.study.selection import at, paired, tuned, usable
+from rsvm.study.config import Focus
+from rsvm.study.findings import findings
+from rsvm.study.selection import RIVALS, at, paired, tuned, usable
 
 FIT = ["dataset", "noise", "seed", "C", "epsilon"]
-RIVALS = ["chebyshev", "bernstein"]
 
 
-def summarise(tables: Path, focus: dict[str, Any]) -> dict[str, pd.DataFrame]:
-    runs = export.read(tables, "runs")
-    return {
+def summarise(tables: Path, focus: Focus) -> dict[str, pd.DataFrame]:
+    """Each summary by name, from a folder of the study's other tables."""
+    read = {k: export.read(tables, k) for k in ("runs", "tightness", "replicates", "nonlinear")}
+    runs = read["runs"]
+    summaries = {
         "guarantee": guarantee(runs),
         "chebyshev_vs_bernstein": chebyshev_vs_bernstein(at(runs, focus, "dataset")),
         "crossing": crossing(export.read(tables, "frontier")),
@@ -22,6 +24,7 @@ def summarise(tables: Path, focus: dict[str, Any]) -> dict[str, pd.DataFrame]:
         "identities": identities(export.read(tables, "equivalences"), runs),
         "imputation": imputation(export.read(tables, "missing")),
     }
+    return summaries | {"findings": findings(read | summaries, focus)[1]}
 
 
 def guarantee(runs: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +39,7 @@ def guarantee(runs: pd.DataFrame) -> pd.DataFrame:
     )
     worst = runs[keys].assign(
         worst_violation=kept.violation_max,
-        worst_over_bound=kept.violation_max / kept.bound.where(kept.bound > 0),
+        worst_over_bound=kept.violation_max / kept.bound.where(kept.bound.between(0, 1, "neither")),
     )
     return counts.groupby(keys).sum().join(worst.groupby(keys).max()).reset_index()
 

@@ -1,6 +1,8 @@
 """Train the whole grid on one dataset. A fit that fails is a row with its reason."""
 
+import copy
 import time
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,62 +10,62 @@ import pandas as pd
 
 from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
-from rsvm.formulations import Knobs
+from rsvm.formulations.plugins import registries
+from rsvm.knobs import PARAMETERS, SHARED, Knobs
 from rsvm.noise import NoiseLaw
+from rsvm.selection.grids import grid, label
+from rsvm.study.config import Roster, Sweep
 from rsvm.study.datasets import Sample
-from rsvm.study.grid import Setting, settings
+
+KEYS = ["seed", "formulation", "model", *PARAMETERS, "status", "bound"]
+RESULTS = ["solver", "objective", "gap", "margin", "collapsed", "guaranteed", "seconds"]
 
 
-def train(seeds: list[dict[str, Sample]], law: NoiseLaw, config: dict[str, Any]) -> pd.DataFrame:
-    """A row per fit. Its columns `w` and `demand` hold arrays, for the next stage."""
-    rows = [
-        {"seed": seed, **row}
-        for seed, samples in enumerate(seeds)
-        for setting in settings(config, config["grid"])
-        for row in _path(setting, samples["train"], law, config["grid"]["C"], config["solver"])
-    ]
-    results = [
-        "solver",
-        "objective",
-        "gap",
-        "margin",
-        "collapsed",
-        "guaranteed",
-        "w",
-        "b",
-        "demand",
-    ]
-    keys = ["seed", "formulation", "model", "p", "C", "eta", "epsilon", "status", "bound"]
-    return pd.DataFrame(rows, columns=[*keys, *results, "seconds"])
+def models(config: Roster, shared: Mapping[str, Sequence[float]], **fixed: Any) -> Iterator[Any]:
+    """Each formulation's estimators, over those of the knobs that it reads."""
+    known = registries(config.plugins)[0]
+    for name in config.formulations or known:
+        given = {k: values for k, values in shared.items() if k not in known[name].get_params()}
+        yield from grid(known[name], given | config.knobs.get(name, {}), **fixed)
 
 
-def _path(
-    setting: Setting, sample: Sample, law: NoiseLaw, costs: list[float], solver: str
-) -> list[dict[str, Any]]:
-    formulation, knobs = setting.formulation, Knobs(**setting.knobs)
-    shared = {"formulation": formulation.name, "model": setting.label, **setting.knobs}
-    rows, guaranteed = [], None
-    for C in costs:
-        row = {**shared, "C": C, "bound": formulation.bound(knobs)}
-        model = RobustSVC(formulation, C=C, solver=solver).set_params(**setting.knobs)
-        start = time.perf_counter()
-        try:
-            fit_quietly(model, *sample)
-        except (ValueError, RuntimeError) as error:
-            rows.append(row | {"status": str(error), "collapsed": False, "guaranteed": False})
-            continue
-        row["seconds"] = time.perf_counter() - start
-        if guaranteed is None:
-            guaranteed = formulation.guaranteed(sample.data, knobs, law)
-        solution = model.machines_[0].solution
-        row |= {
-            "status": "ok",
-            "solver": model.solver_,
-            "objective": model.objective_,
-            "gap": model.gap_,
-            "margin": np.nan if model.collapsed_ else 2 / np.linalg.norm(solution.w),
-            "collapsed": model.collapsed_,
-            "guaranteed": guaranteed,
-        }
-        rows.append(row | {"w": solution.w, "b": solution.b, "demand": solution.demand})
-    return rows
+def train(seeds: list[dict[str, Sample]], law: NoiseLaw, config: Sweep) -> pd.DataFrame:
+    """A row per fit. Its columns `w` and `protection` hold arrays, for the next stage."""
+    rows, estimators = [], list(models(config, config.grid, solver=config.solver))
+    for seed, samples in enumerate(seeds):
+        guaranteed: dict[Any, bool] = {}
+        rows += [
+            _row(each, samples["train"], law, guaranteed) | {"seed": seed} for each in estimators
+        ]
+    return pd.DataFrame(rows, columns=[*KEYS, *RESULTS, "w", "b", "protection"])
+
+
+def _row(model: Any, sample: Sample, law: NoiseLaw, guaranteed: dict[Any, bool]) -> dict[str, Any]:
+    """`guaranteed` remembers what does not depend on C."""
+    formulation, knobs = model.formulation, Knobs(**{name: getattr(model, name) for name in SHARED})
+    row = {name: getattr(model, name) for name in ("C", *formulation.knobs)}
+    row |= {
+        "formulation": formulation.name,
+        "model": label(model),
+        "bound": formulation.bound(knobs),
+    }
+    start = time.perf_counter()
+    try:
+        fitted: RobustSVC = fit_quietly(copy.copy(model), *sample)
+    except (ValueError, RuntimeError) as error:
+        return row | {"status": str(error), "collapsed": False, "guaranteed": False}
+    row["seconds"], w = time.perf_counter() - start, fitted.coef_[0]
+    if (key := (row["model"], knobs)) not in guaranteed:
+        guaranteed[key] = formulation.guaranteed(sample.data, knobs, law)
+    return row | {
+        "status": "ok",
+        "solver": fitted.solver_,
+        "objective": fitted.objective_,
+        "gap": fitted.gap_,
+        "margin": np.nan if fitted.collapsed_ else 2 / np.linalg.norm(w),
+        "collapsed": fitted.collapsed_,
+        "guaranteed": guaranteed[key],
+        "w": w,
+        "b": fitted.intercept_[0],
+        "protection": fitted.training_.constraints.protection[:, 0],
+    }

@@ -1,1 +1,1 @@
-"""Users' own tables: from a file to a model, its predictions, and a comparison of formulations."""
+"""Models of a user's table: fitting, predicting, the model file and the comparison."""

@@ -1,120 +1,101 @@
-"""The classifiers that cross-validation chooses among, for any formulation in the registry."""
-
-import re
-from itertools import product
-from typing import Any
+"""From a user's options to what cross-validation chooses among, and on which folds."""
 
 import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
+from rsvm.errors import SmallClassError
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
-from rsvm.formulations import FORMULATIONS, ChanceConstrained, Formulation, WorstCase, resolve
-from rsvm.formulations.nominal import Nominal
+from rsvm.formulations import FORMULATIONS, Formulation, resolve
+from rsvm.formulations.plugins import registries
+from rsvm.knobs import PARAMETERS
+from rsvm.reading.table import Table
+from rsvm.selection.folds import Folds
+from rsvm.selection.grids import grid
+from rsvm.tables.messages import explain, flag
 from rsvm.tables.options import FitOptions
-from rsvm.tables.validation import fitted
 
-PLAIN = FORMULATIONS[Nominal.name]
-# The strongest guarantee and the widest margin come first, and so win ties.
-KNOB_GRIDS = {"epsilon": (0.01, 0.05, 0.1, 0.2, 0.35, 0.5), "eta": (1.0, 0.5, 0.25, 0.1, 0.03)}
-# For when all of those collapse. Tried with them, these would win by being nearly the plain SVM.
-WEAK_GRIDS = {"epsilon": (0.7, 0.9, 0.99), "eta": (0.01, 0.003, 0.001)}
-C_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
-KERNEL_OPTIONS = ("gamma", "degree", "coef0", "noise", "n_landmarks")
+PLAIN = FORMULATIONS["nominal"]
+# Past these, more points cost much time and barely narrow a score's interval.
+MAX_POINTS, MAX_KERNEL_POINTS = 20_000, 2_000
 
 
-def knob_of(formulation: Formulation) -> str | None:
-    return next((knob for knob in formulation.knobs if knob in KNOB_GRIDS), None)
+def known_formulations(
+    options: FitOptions, wanted: tuple[str | None, ...]
+) -> dict[str, Formulation]:
+    """The built-in ones and the plugins', which must include those `wanted` and the knobs given."""
+    known = registries(options.plugins)[0]
+    if unknown := {*wanted} - {*known, "auto", None}:
+        raise ValueError(f"no formulation is named {unknown.pop()!r}: see {', '.join(known)}")
+    if idle := options.required.difference(*(each.declared_knobs() for each in known.values())):
+        raise ValueError(f"no formulation takes {flag(min(idle))}")
+    return known
 
 
-def makes_promise(formulation: Formulation) -> bool:
-    return isinstance(formulation, WorstCase | ChanceConstrained)
-
-
-def tunes_knob(formulation: Formulation, options: FitOptions) -> bool:
-    return knob_of(formulation) not in (None, *given_knobs(options))
-
-
-def given_knobs(options: FitOptions) -> set[str]:
-    return {knob for knob in ("eta", "epsilon", "p") if getattr(options, knob) is not None}
+def folds_of(table: Table, options: FitOptions) -> Folds:
+    """The table's folds."""
+    most = MAX_POINTS if options.kernel == "linear" else MAX_KERNEL_POINTS
+    try:
+        return Folds.of(table.y, table.groups, options.folds, options.seed, options.balanced, most)
+    except SmallClassError as error:
+        raise SmallClassError(f"{error}; leave it out with --classes") from None
 
 
 def candidates(
     formulation: Formulation, options: FitOptions, weak: bool = False
 ) -> list[RobustSVC]:
-    given = options.model_dump(exclude_none=True)
-    if options.kernel == "linear" and (idle := [name for name in KERNEL_OPTIONS if name in given]):
-        raise ValueError(f"--{idle[0].replace('_', '-')} has no effect without a --kernel")
-    names = ("C", "kernel", "multi_class", *KERNEL_OPTIONS, *formulation.knobs)
-    # "auto" suits scaled features, where "scale" would follow their outliers.
-    fixed: dict[str, Any] = {
-        "gamma": "auto",
-        "class_weight": "balanced" if options.balanced else None,
+    """The formulation's grid. A knob that was given takes only those values."""
+    declared = PARAMETERS | formulation.declared_knobs()
+    given = {
+        name: [declared[name].check(name, value) for value in values]
+        for name, values in options.knobs.items()
+        if name in declared
     }
-    fixed |= {name: given[name] for name in names if name in given}
-    grids: dict[str, Any] = {}
-    if knob := knob_of(formulation):
-        # At its largest epsilon a formulation guards against nothing.
-        most = formulation.max_epsilon if knob == "epsilon" else np.inf
-        grids[knob] = [x for x in KNOB_GRIDS[knob] if x < most]
-        if weak or not grids[knob]:
-            grids[knob] = [x * min(most, 1) for x in WEAK_GRIDS[knob]]
-    grids = {name: grid for name, grid in (grids | {"C": C_GRID}).items() if name not in fixed}
-    return [
-        RobustSVC(formulation.name, **fixed, **dict(zip(grids, values, strict=True)))
-        for values in product(*grids.values())
-    ]
+    fixed = options.model_dump(include=set(RobustSVC._get_param_names()), exclude_none=True)
+    fixed.pop("formulation", None)
+    # "auto" suits scaled features, where "scale" would follow their outliers.
+    defaults = {"gamma": "auto", "class_weight": "balanced" if options.balanced else None}
+    return grid(formulation, given, weak, **(defaults | fixed))
 
 
-def obstacle(
+def can_weaken(formulation: Formulation, options: FitOptions) -> bool:
+    """Whether weaker values are left to try, if all the usual ones collapse."""
+    declared = formulation.declared_knobs()
+    return any(knob.weak_grid for name, knob in declared.items() if name not in options.knobs)
+
+
+def why_inapplicable(
     formulation: Formulation, options: FitOptions, data: UncertainData, y: Array
 ) -> str | None:
-    """Why the formulation does not apply, in its own words, found by fitting a few points."""
+    """The formulation's own objection to the table, found by fitting a few points."""
     few = np.concatenate([np.flatnonzero(y == label)[:3] for label in np.unique(y)[:2]])
-    probe = candidates(formulation, options)[-1].set_params(C=1.0)
     try:
-        fitted(probe, data[few], y[few])
+        fit_quietly(candidates(formulation, options)[-1].set_params(C=1.0), data[few], y[few])
     except ValueError as error:
-        return in_flags(str(error))
+        return explain(error)
     return None
 
 
-def in_flags(message: str) -> str:
-    """The library's advice, in the terms of tables and the command line."""
-    for pattern, words in (
-        (r"(radius|D and d), or lower and upper|lower and upper", "bounds"),
-        (r"std or cov", "error bars or replicates"),
-        (r"a std is", "an error bar is"),
-        (r"cov has correlations", "the replicates are correlated"),
-        (r"with_bounds\(sigmas=...\)", "--sigmas"),
-        (r"noise='(\w+)'", r"--noise \1"),
-        (r"`noise`", "--noise"),
-        (r": see row \d+", ""),  # a position among the points, which is not the file's row
-    ):
-        message = re.sub(pattern, words, message)
-    return message
-
-
-def robust_formulation(options: FitOptions, data: UncertainData, y: Array) -> Formulation:
-    """The one asked for, or else the one for this data that honours the knobs given."""
-    first, knobs = resolve(options.formulation or "auto", data), given_knobs(options)
-    flags = " and ".join(f"--{knob}" if knob != "p" else "-p" for knob in sorted(knobs))
-    chosen = [first]
-    if options.formulation in (None, "auto") and not knobs <= set(first.knobs):
-        chosen = list(filter(makes_promise, FORMULATIONS.values()))
-    if not (able := [formulation for formulation in chosen if knobs <= set(formulation.knobs)]):
-        whose = f"{first.name} does not take" if len(chosen) == 1 else "no formulation takes"
-        raise ValueError(f"{whose} {flags}")
-    reasons = []
-    for formulation in able:
-        if (reason := obstacle(formulation, options, data, y)) is None:
-            return formulation
-        reasons.append(reason)
-    lead = f"no formulation with {flags} suits this table: " if len(chosen) > 1 else ""
-    raise ValueError(lead + reasons[0])
-
-
-def settings(model: RobustSVC) -> str:
-    """As in "C = 1, epsilon = 0.1"."""
-    knobs = FORMULATIONS[str(model.formulation)].knobs
-    return ", ".join(f"{name} = {getattr(model, name):g}" for name in ("C", *knobs))
+def contenders(options: FitOptions, data: UncertainData, y: Array) -> list[Formulation]:
+    """The one asked for; or else one that suits the data and the knobs given, and the plugins'."""
+    known, knobs = known_formulations(options, (options.formulation,)), options.required
+    named = options.formulation not in (None, "auto")
+    first = known[str(options.formulation)] if named else resolve("auto", data)
+    flags = " and ".join(map(flag, sorted(knobs)))
+    able = [each for each in known.values() if knobs <= each.declared_knobs().keys()]
+    built_in = (
+        [first] if first in able else [f for f in able if f.promise and f.name in FORMULATIONS]
+    )
+    plugins = [each for each in able if each.name not in FORMULATIONS and not named]
+    if (named and first not in able) or not (built_in or plugins):
+        raise ValueError(
+            f"{f'{first.name} does not take' if named else 'no formulation takes'} {flags}"
+        )
+    reasons = {each.name: why_inapplicable(each, options, data, y) for each in built_in + plugins}
+    if refused := [each.name for each in plugins if reasons[each.name]]:
+        raise ValueError(f"the plugin's {refused[0]} does not apply: {reasons[refused[0]]}")
+    if chosen := [each for each in built_in if not reasons[each.name]][:1] + plugins:
+        return chosen
+    lead = "" if first in able else f"no formulation with {flags} suits this table: "
+    raise ValueError(lead + str(reasons[built_in[0].name]))

@@ -3,28 +3,31 @@
 import pickle
 from collections import defaultdict
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from rsvm.arrays import Array
-from rsvm.data import UncertainData
-from rsvm.formulations import FORMULATIONS, Formulation
-from rsvm.study.files import atomic
-from rsvm.tables import candidates as grid
-from rsvm.tables.fitting import first_sound
-from rsvm.tables.folds import Folds
-from rsvm.tables.guarantee import guarantee, uncovered
-from rsvm.tables.measurements import Measurements
-from rsvm.tables.options import CompareSettings, FitOptions
-from rsvm.tables.preparation import Preparation
-from rsvm.tables.table import read_table
-from rsvm.tables.validation import Inputs, Trials, prepared, run_trials
+from rsvm.formulations import Formulation
+from rsvm.reading.measurements import Measurements
+from rsvm.reading.preparation import preparation
+from rsvm.reading.table import Table, read_table
+from rsvm.reporting.atomic import atomic
+from rsvm.selection.baselines import gradient_boosting
+from rsvm.selection.folds import Folds
+from rsvm.selection.grids import knobs_of, settings
+from rsvm.selection.tuning import cross_validate, is_constant, refit
+from rsvm.tables import candidates as choices
+from rsvm.tables.messages import chosen_settings, guarantee, uncovered
+from rsvm.tables.options import CompareSettings
 
 BOOSTING, ERRORS_ALONE = "gradient_boosting", "error_bars_alone"
+NO_UNCERTAINTY = "the table states no uncertainty"
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ class Outcome:
     method: str
     right: Array
     settings: str = ""
-    collapsed: bool = False
+    robust: bool = False  # it makes a promise
+    collapsed: bool = False  # at all the usual values of its knobs, whatever weaker ones do
     uncovered: float = np.nan
     guarantee: tuple[str, ...] = ()
     failures: int = 0
@@ -43,107 +47,82 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`methods` apply to the table, each with its options. `skipped` says why the others do not."""
+    """`methods` apply to the table, and `skipped` says why the others do not."""
 
     settings: CompareSettings
+    table: Table
     folds: Folds
-    methods: dict[str, FitOptions]
+    methods: tuple[str, ...]
     skipped: dict[str, str]
 
     def run(self, method: str) -> Outcome:
-        options = self.methods[method]
-        if method in FORMULATIONS:
-            return _formulation(self.folds, FORMULATIONS[method], options)
-        points = prepared(self.folds.table.layout, options.scaling)
+        """Cross-validate one of the methods."""
+        options = self.settings.fit
+        steps = preparation(self.table.layout, options.scaling)
+        if method == BOOSTING:
+            return self._boosting(
+                method, make_pipeline(steps, FunctionTransformer(attrgetter("X")))
+            )
+        if method == ERRORS_ALONE:
+            return self._boosting(method, FunctionTransformer(_error_bars))
+        return self._formulation(choices.known_formulations(options, ())[method], steps)
 
-        def inputs(train: Measurements, held: Measurements) -> tuple[Any, ...]:
-            if method == ERRORS_ALONE:
-                return _error_bars(train), _error_bars(held)
-            return tuple(data.X for data in points(train, held))
+    def _formulation(self, formulation: Formulation, steps: Any) -> Outcome:
+        table, options, by_knob = self.table, self.settings.fit, {}
+        for weak in (False, True):
+            estimators = choices.candidates(formulation, options, weak)
+            trials = cross_validate(estimators, steps, table.take, self.folds, len(estimators) > 1)
+            among, every = defaultdict(list), range(len(estimators))
+            for c, estimator in enumerate(estimators):
+                among[settings(knobs_of(estimator))].append(c)
+            for knobs, some in among.items() if formulation.declared_knobs() else ():
+                by_knob[knobs] = trials.nested(some) if trials.works(some).any() else None
+            if (works := trials.works(every).any()) or not choices.can_weaken(formulation, options):
+                break
+        ranked = [estimators[c] for c in trials.ranked(every)]
+        flat = is_constant(model := refit(ranked, steps.fit_transform(table.rows), table.y))
+        promises = formulation.promise is not None and not flat
+        return Outcome(
+            formulation.name,
+            trials.nested(every),
+            "collapses" if flat else chosen_settings(model),
+            formulation.promise is not None,
+            flat or weak or not works,
+            uncovered(model) if promises else np.nan,
+            tuple(guarantee(model, table)) if promises else (),
+            trials.failures,
+            by_knob,
+        )
 
-        return _boosting(self.folds, method, inputs, options)
+    def _boosting(self, method: str, steps: Any) -> Outcome:
+        options = self.settings.fit
+        named = gradient_boosting(len(self.folds.y), options.balanced, options.seed)
+        trials = cross_validate(list(named.values()), steps, self.table.take, self.folds)
+        every = range(len(named))
+        return Outcome(method, trials.nested(every), list(named)[trials.ranked(every)[0]])
 
 
 def plan(settings: CompareSettings) -> Comparison:
     """Read the table, and find out what applies to it."""
-    if unknown := set(settings.formulations) - set(FORMULATIONS):
-        raise ValueError(f"no formulation is named {min(unknown)!r}: see {', '.join(FORMULATIONS)}")
-    folds = Folds.of(read_table(settings.file, **settings.table.model_dump()), settings.fit)
-    table, methods, skipped = folds.table, {}, {}
-    data = _scaled(folds, settings.fit)
-    for name, formulation in FORMULATIONS.items():
-        if formulation is not grid.PLAIN and name not in (settings.formulations or [name]):
-            skipped[name] = "not asked for"
-            continue
-        tries = [settings.fit]
-        if "p" in formulation.knobs and settings.fit.p is None:
-            tries.append(settings.fit.model_copy(update={"p": np.inf}))
-        reasons = [grid.obstacle(formulation, options, data, table.y) for options in tries]
-        if None in reasons:
-            methods[name] = tries[reasons.index(None)]
-        elif formulation is grid.PLAIN:
-            raise ValueError(reasons[-1])
-        else:
-            skipped[name] = str(reasons[-1])
-    methods[BOOSTING] = settings.fit
-    if table.layout.has_moments or table.layout.has_box:
-        methods[ERRORS_ALONE] = settings.fit
-    else:
-        skipped[ERRORS_ALONE] = "the table states no uncertainty"
-    return Comparison(settings, folds, methods, skipped)
-
-
-def _scaled(folds: Folds, options: FitOptions) -> UncertainData:
-    rules, points = Preparation.fit(folds.table.layout, folds.table.rows, options.scaling)
-    return rules.scaled(points)
-
-
-def _formulation(folds: Folds, formulation: Formulation, options: FitOptions) -> Outcome:
-    table = folds.table
-    by_knob: dict[str, Array | None] = {}
-    for weak in (False, True):
-        estimators = grid.candidates(formulation, options, weak)
-        everything, inputs = range(len(estimators)), prepared(table.layout, options.scaling)
-        trials = run_trials(folds, estimators, inputs, inner=len(estimators) > 1)
-        by_knob |= _by_knob(grid.knob_of(formulation), estimators, trials)
-        if any(map(trials.works, everything)) or not grid.tunes_knob(formulation, options):
-            break
-    data = _scaled(folds, options)
-    model = first_sound([estimators[c] for c in trials.ranked(everything)], data, table.y)
-    promises = grid.makes_promise(formulation) and not model.collapsed_
-    return Outcome(
-        formulation.name,
-        trials.nested(everything),
-        "collapses" if model.collapsed_ else grid.settings(model),
-        model.collapsed_,
-        uncovered(model) if promises else np.nan,
-        tuple(guarantee(model, data, table.rows)) if promises else (),
-        trials.failures,
-        by_knob,
+    options, asked = settings.fit, settings.formulations
+    known, reasons = choices.known_formulations(options, asked), {}
+    table = read_table(settings.file, **settings.table.model_dump())
+    layout, folds = table.layout, choices.folds_of(table, options)
+    data = preparation(layout, options.scaling).fit_transform(table.rows)
+    for name, formulation in known.items():
+        reason: str | None = "not asked for"
+        if formulation is choices.PLAIN or name in (asked or known):
+            reason = choices.why_inapplicable(formulation, options, data, table.y)
+        if formulation is choices.PLAIN and reason:
+            raise ValueError(reason)
+        # On exact values, a set's size would be made up.
+        invented = data.is_plain and formulation.knobs and name not in asked
+        reasons[name] = NO_UNCERTAINTY if invented and not asked else reason
+    reasons |= {BOOSTING: None, ERRORS_ALONE: None if layout.states_uncertainty else NO_UNCERTAINTY}
+    skipped = {name: reason for name, reason in reasons.items() if reason}
+    return Comparison(
+        settings, table, folds, tuple(k for k in reasons if k not in skipped), skipped
     )
-
-
-def _by_knob(knob: str | None, estimators: list[Any], trials: Trials) -> dict[str, Array | None]:
-    among = defaultdict(list)
-    for c, estimator in enumerate(estimators if knob else []):
-        among[f"{knob} = {getattr(estimator, str(knob)):g}"].append(c)
-    return {k: trials.nested(c) if any(map(trials.works, c)) else None for k, c in among.items()}
-
-
-def _boosting(folds: Folds, method: str, inputs: Inputs, options: FitOptions) -> Outcome:
-    estimators = [
-        HistGradientBoostingClassifier(
-            max_leaf_nodes=leaves,
-            min_samples_leaf=int(np.clip(len(folds.fold) // 20, 1, 20)),
-            class_weight="balanced" if options.balanced else None,
-            early_stopping=False,
-            random_state=options.seed,
-        )
-        for leaves in (4, 31)
-    ]
-    trials, both = run_trials(folds, estimators, inputs), range(len(estimators))
-    leaves = estimators[trials.ranked(both)[0]].max_leaf_nodes
-    return Outcome(method, trials.nested(both), f"{leaves} leaves")
 
 
 def _error_bars(rows: Measurements) -> Array:
@@ -159,10 +138,11 @@ def _error_bars(rows: Measurements) -> Array:
 
 
 def store(result: Comparison | Outcome, path: str) -> None:
-    """Pickles only pass results between the jobs of one run."""
+    """Pass a result to the next job. Pickles serve only within one run."""
     with atomic(path) as temporary:
         temporary.write_bytes(pickle.dumps(result))
 
 
 def fetch(path: str) -> Any:
+    """What `store` wrote."""
     return pickle.loads(Path(path).read_bytes())

@@ -1,7 +1,5 @@
 """A classifier with all that it needs to score another table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,35 +7,50 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
+from sklearn.pipeline import Pipeline
 
 from rsvm.arrays import Array
 from rsvm.estimators.svc import RobustSVC
-from rsvm.tables import account
-from rsvm.tables.candidates import in_flags
-from rsvm.tables.cells import UNNAMED, Cells
-from rsvm.tables.features import ID_NAME
-from rsvm.tables.files import read_cells, typed_cells
-from rsvm.tables.measurements import Measurements, measure
-from rsvm.tables.numbers import is_numeric
-from rsvm.tables.options import FileOptions
-from rsvm.tables.preparation import Layout, Preparation
-from rsvm.tables.table import grouping
-from rsvm.tables.words import listed
+from rsvm.phrases import listed
+from rsvm.reading.cells import UNNAMED, Cells
+from rsvm.reading.features import ID_NAME
+from rsvm.reading.formats import frame_cells, read_cells
+from rsvm.reading.groups import grouping
+from rsvm.reading.layout import Layout
+from rsvm.reading.measurements import Measurements, measure
+from rsvm.reading.notes import describe
+from rsvm.reading.numbers import is_numeric
+from rsvm.reading.options import FileOptions
+from rsvm.tables.messages import explain
 
 
 @dataclass(frozen=True)
 class TableModel:
-    """`classifier` works on scaled features. `scores` and `summary` record how training went."""
+    """A model of a table, from `fit_table` or `load_model`.
 
-    preparation: Preparation
-    classifier: RobustSVC
+    Attributes
+    ----------
+    layout : Layout
+        What the table's columns mean, and how it was read.
+    pipeline : Pipeline
+        It fills in gaps, averages replicates, scales and classifies. It takes a `Table`'s `rows`
+        or its `data`.
+    scores : dict of str to float
+        The cross-validated `accuracy` with its `standard_error`; and that of the robust
+        `formulation`, of the `plain` SVM and of a `constant` guess.
+    summary : tuple of str
+        The model, its scores and its guarantee, in words.
+    """
+
+    layout: Layout
+    pipeline: Pipeline
     scores: dict[str, float]
     summary: tuple[str, ...]
 
     @property
-    def layout(self) -> Layout:
-        return self.preparation.layout
+    def classifier(self) -> RobustSVC:
+        """The pipeline's last step, which works on scaled features."""
+        return self.pipeline[-1]
 
     def predict(
         self,
@@ -48,18 +61,39 @@ class TableModel:
         tell: Callable[[str], object] = len,
         **options: Any,
     ) -> pd.DataFrame:
-        """A row for each of the table's: its id, `prediction`, `score`, `flip_bound` and `note`.
+        """Score a table, as `rsvm predict` does.
 
-        `keep` copies other columns, `tell` is given each note on how the table was understood,
-        and the `options` are `sheet`, `encoding`, `decimal` and `missing`.
+        Parameters
+        ----------
+        source : str, Path or DataFrame
+            Its columns are matched by name.
+        id : str, optional
+            The column that names each row.
+        keep : sequence of str, optional
+            Other columns to copy, as text.
+        tell : callable, optional
+            It is given each note on how the table was understood.
+        **options
+            `sheet`, `encoding`, `decimal` and `missing`. By default, those of training.
+
+        Returns
+        -------
+        DataFrame
+            For each row its id, `prediction`, `score`, `flip_bound` and `note`, under a
+            DataFrame's own index.
         """
-        layout, reading = self.layout, FileOptions(**options)
-        reading = reading.model_copy(update={"missing": layout.missing + reading.missing})
+        layout, given = self.layout, FileOptions(**options)
+        usual = {
+            "missing": layout.missing + given.missing,
+            "encoding": given.encoding or layout.encoding,
+        }
+        reading, index = given.model_copy(update=usual), None
         wanted = [column for feature in layout.features for column in feature.columns]
         if isinstance(source, pd.DataFrame):
-            cells = typed_cells(pa.Table.from_pandas(source, preserve_index=False))
+            cells, index = frame_cells(source), source.index
         else:
-            cells = read_cells(source, wanted, reading)
+            cells = read_cells(source, wanted, reading, layout.sheet)
+        cells.usual_mark, cells.decimal_commas = layout.decimal, layout.decimal_commas
         for feature in layout.features:
             for column in [feature.value] if feature.value else feature.columns:
                 cells.names[column]
@@ -75,18 +109,18 @@ class TableModel:
         used = {*map(cells.names.get, wanted), *copied, subject}
         if unused := [name for name in cells.columns if name not in used]:
             cells.notes.append(f"left out {listed(unused, 30)}: not in the model")
-        for note in [*account.describe(layout, rows), self._meaning(), *cells.notes]:
+        for note in [*describe(layout, rows), self._meaning(), *cells.notes]:
             tell(note)
         front = {} if id_ else {"row": np.arange(len(cells)) + 1}
         taken = {*front, *results}
         front |= {
             f"input_{name}" if name in taken else name: cells.strings(name) for name in copied
         }
-        return pd.DataFrame(front | results)
+        return pd.DataFrame(front | results, index=index)
 
     def _id(self, cells: Cells, wanted: list[str], reading: FileOptions) -> str | None:
-        """The model's, or a column named like an id, or a first column of distinct texts."""
-        for name in filter(None, (self.layout.id, self.layout.replicates)):
+        """The model's, or the file's index, a column named like an id, or a first column of distinct texts."""
+        for name in filter(None, (self.layout.id, self.layout.replicates, *cells.index)):
             if found := cells.names.get(name):
                 return found
         known = set(map(cells.names.get, [*wanted, self.layout.label]))
@@ -112,7 +146,7 @@ class TableModel:
         note[missing.any(axis=1)] = "empty values were estimated"
         if usable.any():
             part = rows if usable.all() else rows[usable]
-            data, point = self.preparation.scaled(self.preparation.points(part)), part.points()[1]
+            data, point = self.pipeline[:-1].transform(part), part.points()[1]
             scores = self.classifier.decision_function(data)
             prediction[usable] = self.classifier.predict(data)[point]
             score[usable] = (scores if scores.ndim == 1 else scores.max(axis=1))[point]
@@ -121,7 +155,7 @@ class TableModel:
                 try:
                     flip[usable] = self.classifier.flip_bound(data)[point]
                 except ValueError as error:
-                    withheld, reason = usable, in_flags(str(error))
+                    withheld, reason = usable, explain(error)
             flip[withheld] = np.nan
             estimated = np.where(missing.any(axis=1), note + "; ", "")
             note[withheld] = estimated[withheld] + f"no flip_bound: {reason}"
@@ -132,5 +166,6 @@ class TableModel:
         """Rows whose uncertainty is unknown. A bound of 0 would pass them off as exact."""
         if absent:
             return np.ones(len(missing), bool), f"the table lacks {listed(absent, 2)}"
-        stated = self.layout.has_moments or self.layout.has_box
-        return (missing.sum(axis=1) == 0) & (not stated), "no uncertainty is stated"
+        return ~missing.any(axis=1) & (
+            not self.layout.states_uncertainty
+        ), "no uncertainty is stated"

@@ -1,53 +1,69 @@
-"""The model file: versioned JSON, which runs no code when it is opened."""
+"""The model file: versioned JSON, which runs no code when it is opened.
+
+Version 2 only adds keys, and each has the default under which version 1 means what it meant.
+"""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import FiniteFloat, ValidationError
+from pydantic import Field, FiniteFloat, ValidationError
 from pydantic_core import from_json
+from sklearn.pipeline import Pipeline
 
 from rsvm import __version__
 from rsvm.arrays import Array
-from rsvm.data import UncertainData
-from rsvm.estimators import multiclass
+from rsvm.data.replicates import Scatter
+from rsvm.estimators.fitted import Classes, Fitted
 from rsvm.estimators.svc import RobustSVC
-from rsvm.formulations import resolve
+from rsvm.formulations import FORMULATIONS, Formulation
 from rsvm.kernels import KERNELS, FeatureMap
-from rsvm.study.files import atomic
+from rsvm.knobs import Knobs
+from rsvm.reading.layout import Layout
+from rsvm.reading.preparation import preparation
+from rsvm.reporting.atomic import write_text
+from rsvm.schema import Strict, faults
 from rsvm.tables.model import TableModel
-from rsvm.tables.options import Strict
-from rsvm.tables.preparation import Layout, Preparation
 
-FORMAT, VERSION = "rsvm model", 1
+FORMAT, VERSION = "rsvm model", 2
+Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Vector = list[FiniteFloat]
 Matrix = list[Vector]
+# The step and the fitted attribute that each key of `preparation` holds.
+STATE = {
+    "centre": ("scaler", "center_"),
+    "scale": ("scaler", "scale_"),
+    **{k: ("imputer", f"{k}_") for k in ("mean", "covariance", "error", "reach", "least", "most")},
+}
 
 
-class SavedPreparation(Strict):
+class _Preparation(Strict):
     centre: Vector
-    scale: Vector
+    scale: list[Annotated[Size, Field(gt=0)]]
     mean: Vector
     covariance: Matrix
     error: Vector
     reach: Vector
     least: Vector
     most: Vector
-    pooled: Matrix | None
+    pooled: Matrix | None = None
+    heterogeneity: Size = 0
+    overfit: Size = 0
 
 
-class SavedKernel(Strict):
+class _Kernel(Strict):
     name: str
     gamma: FiniteFloat
     degree: int
     coef0: FiniteFloat
-    noise: str | None
+    noise: Literal["gaussian", "uniform_box"] | None
     landmarks: Matrix
     whitening: Matrix
+    linearised: bool = False
 
 
-class SavedSettings(Strict):
+class _Settings(Strict):
     formulation: str
     C: float
     eta: float
@@ -57,73 +73,111 @@ class SavedSettings(Strict):
     class_weight: Literal["balanced"] | None
 
 
-class SavedModel(Strict):
+class _Model(Strict):
     format: str
     version: int
     written_by: str
     summary: tuple[str, ...]
     scores: dict[str, float]
-    settings: SavedSettings
+    settings: _Settings
+    plugin_bound: Size | None = None  # a plugin's claim for one constraint
     classes: list[str]
+    class_sizes: list[Annotated[float, Field(gt=0)]] | None = None
     coef: Matrix
     intercept: Vector
     layout: Layout
-    preparation: SavedPreparation
-    kernel: SavedKernel | None
+    preparation: _Preparation
+    kernel: _Kernel | None
+
+
+class _Plugin(Formulation):
+    """What a file knows of a plugin without running it. Its flips are bounded as any model's."""
+
+    def __init__(self, name: str, claim: float) -> None:
+        vars(self).update(name=name)
+        self.claim = claim
+
+    def bound(self, knobs: Knobs) -> float:
+        return self.claim
 
 
 def save_model(model: TableModel, path: str | Path) -> None:
-    """Write the whole file, or leave what is there."""
-    svc, kernel = model.classifier, None
-    if (features := svc.features_) is not None:
-        arrays = _lists(features, ["landmarks", "whitening"])
-        kernel = {"name": svc.kernel, "noise": features.noise} | asdict(features.kernel) | arrays
-    saved = SavedModel.model_validate(
-        {
-            "format": FORMAT,
-            "version": VERSION,
-            "written_by": f"rsvm {__version__}",
-            "summary": model.summary,
-            "scores": model.scores,
-            "settings": {name: getattr(svc, name) for name in SavedSettings.model_fields},
-            "classes": svc.classes_.tolist(),
-            "coef": svc.coef_.tolist(),
-            "intercept": svc.intercept_.tolist(),
-            "layout": model.layout,
-            "preparation": _lists(model.preparation, SavedPreparation.model_fields),
-            "kernel": kernel,
-        }
-    )
-    with atomic(path) as temporary:
-        temporary.write_text(saved.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    """Write a model to a file: whole, or not at all.
 
-
-def _lists(owner: object, names: Any) -> dict[str, Any]:
-    return {name: np.asarray(getattr(owner, name)).tolist() for name in names}
+    Parameters
+    ----------
+    model : TableModel
+        From `fit_table` or `load_model`.
+    path : str or Path
+        A file that is there is replaced, and keeps its permissions.
+    """
+    svc, steps, kernel = model.classifier, model.pipeline.named_steps, None
+    fitted, classes = svc.fitted_, svc.fitted_.classes
+    assert classes is not None
+    state = {key: getattr(steps[step], name) for key, (step, name) in STATE.items()}
+    if "averager" in steps:
+        keys = ("pooled", "heterogeneity", "overfit")
+        state |= dict(zip(keys, steps["averager"].scatter_, strict=True))
+    if (features := fitted.features) is not None:
+        name = next(name for name, kind in KERNELS.items() if isinstance(features.kernel, kind))
+        parts = {k: np.asarray(v).tolist() for k, v in vars(features).items() if k != "kernel"}
+        kernel = {"name": name, **asdict(features.kernel), **parts}
+    built_in = fitted.formulation.name in FORMULATIONS
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"rsvm {__version__}",
+        "summary": model.summary,
+        "scores": model.scores,
+        "settings": {
+            "formulation": fitted.formulation.name,
+            "C": svc.C,
+            **vars(fitted.knobs),
+            "multi_class": classes.scheme,
+            "class_weight": svc.class_weight,
+        },
+        "plugin_bound": None if built_in else fitted.formulation.bound(fitted.knobs),
+        "classes": classes.labels.tolist(),
+        "class_sizes": classes.sizes.tolist(),
+        "coef": fitted.coef.tolist(),
+        "intercept": fitted.intercept.tolist(),
+        "layout": model.layout,
+        "preparation": {key: np.asarray(value).tolist() for key, value in state.items()},
+        "kernel": kernel,
+    }
+    write_text(path, _Model.model_validate(content).model_dump_json(indent=1) + "\n")
 
 
 def load_model(path: str | Path) -> TableModel:
-    """A model that `rsvm fit` or `save_model` wrote, in this release or an earlier one."""
+    """Open a model that `rsvm fit` or `save_model` wrote, in this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or Path
+        The JSON file.
+
+    Returns
+    -------
+    TableModel
+        It predicts and bounds flips. The training points' slacks and multipliers are not kept.
+    """
     try:
         content = from_json(Path(path).read_text(encoding="utf-8-sig"))
     except ValueError:
         raise ValueError(f"{path} is not a model file: it is not complete JSON") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise ValueError(f"{path} is not a model file of rsvm")
-    if content.get("version") != VERSION:
+    if content.get("version") not in range(1, VERSION + 1):
         raise ValueError(
             f"{path} is a model file of version {content.get('version')}, and this release reads "
-            f"version {VERSION}: upgrade rsvm"
+            f"those up to {VERSION}: upgrade rsvm"
         )
     try:
-        saved = SavedModel.model_validate(content)
-        return TableModel(_preparation(saved), _classifier(saved), saved.scores, saved.summary)
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        saved = _Model.model_validate(content)
+        return TableModel(saved.layout, _pipeline(saved), saved.scores, saved.summary)
     except ValueError as error:
-        cause = str(error)
-    raise ValueError(f"{path} is a damaged model file: {cause}")
+        cause = faults(error) if isinstance(error, ValidationError) else error
+        raise ValueError(f"{path} is a damaged model file: {cause}") from None
 
 
 def _array(name: str, values: Any, *shape: int) -> Array:
@@ -133,41 +187,48 @@ def _array(name: str, values: Any, *shape: int) -> Array:
     return array
 
 
-def _preparation(saved: SavedModel) -> Preparation:
-    n = len(saved.layout.features)
-    shapes = {"covariance": (n, n), "pooled": (n, n)}
-    arrays: dict[str, Any] = {"pooled": None}
-    for name, values in saved.preparation:
-        if name != "pooled" or saved.layout.replicates is not None:
-            arrays[name] = _array(name, values, *shapes.get(name, (n,)))
-    rules = Preparation(saved.layout, **arrays)
-    if not (rules.scale > 0).all():
-        raise ValueError("a scale is not positive")
-    return rules
+def _pipeline(saved: _Model) -> Pipeline:
+    state, names, fitted = saved.preparation, saved.layout.names, _fitted(saved)
+    kernel = {"kernel", "gamma", "degree", "coef0", "noise"}
+    given = {} if saved.kernel is None else dict(saved.kernel, kernel=saved.kernel.name)
+    svc = RobustSVC(**dict(saved.settings), **{k: v for k, v in given.items() if k in kernel})
+    svc.fitted_, n = fitted, len(names)
+    pipeline = Pipeline([*preparation(saved.layout).steps, ("classifier", svc)])
+    steps = pipeline.named_steps
+    for key, (step, name) in STATE.items():
+        shape = (n, n) if key == "covariance" else (n,)
+        setattr(steps[step], name, _array(key, getattr(state, key), *shape))
+    if "averager" in steps:
+        pool = _array("pooled", state.pooled, n, n)
+        steps["averager"].scatter_ = Scatter(pool, state.heterogeneity, state.overfit)
+    for step in (steps["imputer"], steps["scaler"], svc):
+        step.n_features_in_, step.feature_names_in_ = n, np.array(names, dtype=object)
+    return pipeline
 
 
-def _classifier(saved: SavedModel) -> RobustSVC:
-    """It predicts and bounds flips. The training points' slacks and multipliers are not kept."""
-    svc, names = RobustSVC(**saved.settings.model_dump()), saved.layout.names
-    svc.n_features_in_, svc.feature_names_in_ = len(names), np.array(names, dtype=object)
-    svc._formulation = resolve(svc.formulation, UncertainData([[0]]))
-    svc.formulation_, svc.features_, width = svc._formulation.name, None, len(names)
+def _fitted(saved: _Model) -> Fitted:
+    settings, count = saved.settings, len(saved.classes)
+    if sorted(set(saved.classes)) != saved.classes or count < 2:
+        raise ValueError("it needs two or more distinct classes, in order")
+    sizes = _array("class_sizes", saved.class_sizes or [np.inf] * count, count)
+    classes = Classes(np.array(saved.classes), sizes, settings.multi_class)
+    if saved.plugin_bound is not None:
+        formulation: Formulation = _Plugin(settings.formulation, saved.plugin_bound)
+    elif settings.formulation in FORMULATIONS:
+        formulation = FORMULATIONS[settings.formulation]
+    else:
+        raise ValueError(f"no formulation is named {settings.formulation!r}")
+    features, width = None, len(saved.layout.names)
     if (kernel := saved.kernel) is not None:
         if kernel.name not in KERNELS:
             raise ValueError(f"no kernel is named {kernel.name!r}")
-        shape = kernel.model_dump(include={"gamma", "degree", "coef0"})
-        count, width = len(kernel.landmarks), np.shape(kernel.whitening)[-1]
-        svc.set_params(kernel=kernel.name, noise=kernel.noise, n_landmarks=count, **shape)
-        svc.features_ = FeatureMap(
-            KERNELS[kernel.name](**shape),
-            _array("landmarks", kernel.landmarks, count, len(names)),
-            _array("whitening", kernel.whitening, count, width),
-            kernel.noise,
-        )
-    if len(set(saved.classes)) < max(2, len(saved.classes)):
-        raise ValueError("it needs two or more distinct classes")
-    machines = multiclass.code(svc.multi_class, len(saved.classes)).shape[1]
-    svc.classes_ = np.array(saved.classes)
-    svc.coef_ = _array("coef", saved.coef, machines, width)
-    svc.intercept_ = _array("intercept", saved.intercept, machines)
-    return svc
+        landmarks = _array("landmarks", kernel.landmarks, len(kernel.landmarks), width)
+        width = np.shape(kernel.whitening)[-1]
+        whitening = _array("whitening", kernel.whitening, len(landmarks), width)
+        function = KERNELS[kernel.name](kernel.gamma, kernel.degree, kernel.coef0)
+        features = FeatureMap(function, landmarks, whitening, kernel.noise, kernel.linearised)
+    machines = classes.code.shape[1]
+    coef = _array("coef", saved.coef, machines, width)
+    intercept = _array("intercept", saved.intercept, machines)
+    knobs = Knobs(settings.eta, settings.epsilon, settings.p)
+    return Fitted(formulation, knobs, features, coef, intercept, classes)

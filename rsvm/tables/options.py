@@ -1,51 +1,22 @@
-"""What the user can choose. The commands, the workflow and the model file share these."""
+"""What the user can choose of a model. The commands and the workflow share these."""
 
-import hashlib
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field, model_validator
 
-
-class Strict(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, ser_json_inf_nan="strings"
-    )
-
-
-class FileOptions(Strict):
-    """How the file is written, where it does not show."""
-
-    sheet: str | None = None
-    encoding: str | None = None
-    decimal: Literal[".", ","] | None = None
-    missing: tuple[str, ...] = ()
-
-
-class TableOptions(FileOptions):
-    """What the columns mean."""
-
-    label: str
-    features: tuple[str, ...] = ()
-    classes: tuple[str, ...] = ()
-    replicates: str | None = None
-    split_by: str | None = None
-    id: str | None = None
-    errors: dict[str, tuple[str] | tuple[str, str] | str] = Field(default_factory=dict)
-    bounds: dict[str, tuple[str, str]] = Field(default_factory=dict)
-    drop_incomplete: bool = False
-    sigmas: float | None = Field(default=None, ge=1, allow_inf_nan=False)
+from rsvm.knobs import PARAMETERS
+from rsvm.reading.options import TableOptions
+from rsvm.schema import Strict
 
 
 class FitOptions(Strict):
     """None leaves a setting to cross-validation, or to the estimator's default."""
 
     formulation: str | None = None
-    C: float | None = Field(default=None, gt=0)
-    eta: float | None = Field(default=None, ge=0, allow_inf_nan=False)
-    epsilon: float | None = Field(default=None, gt=0, le=1)
-    p: float | None = Field(default=None, ge=1)
+    plugins: tuple[Path, ...] = ()
+    knobs: dict[str, Any] = Field(default_factory=dict)  # a value, or several to choose among
     kernel: str = "linear"
     gamma: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     degree: int | None = Field(default=None, ge=1)
@@ -58,6 +29,35 @@ class FitOptions(Strict):
     folds: int = Field(default=5, ge=3, le=20)
     seed: int = Field(default=0, ge=0, lt=2**32)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_knobs(cls, options: Any) -> Any:
+        """The knobs that are the estimator's parameters, such as C, are also options by name."""
+        if not isinstance(options, dict):
+            return options
+        named = {k: v for k, v in options.items() if k in PARAMETERS and v is not None}
+        knobs = {
+            name: list(value) if isinstance(value, list | tuple) else [value]
+            for name, value in {**options.get("knobs", {}), **named}.items()
+        }
+        for name in knobs.keys() & PARAMETERS.keys():
+            knobs[name] = [float(PARAMETERS[name].check(name, value)) for value in knobs[name]]
+        return {k: v for k, v in options.items() if k not in PARAMETERS} | {"knobs": knobs}
+
+    @model_validator(mode="after")
+    def _nothing_is_idle(self) -> Self:
+        for name in ("gamma", "degree", "coef0", "noise", "n_landmarks"):
+            if self.kernel == "linear" and getattr(self, name) is not None:
+                raise ValueError(f"--{name.replace('_', '-')} has no effect without a --kernel")
+        if empty := [name for name, values in self.knobs.items() if not values]:
+            raise ValueError(f"the knob {empty[0]} needs a value")
+        return self
+
+    @property
+    def required(self) -> set[str]:
+        """The knobs that were given, which a model must therefore have."""
+        return self.knobs.keys() - {"C"}
+
 
 class CompareSettings(Strict):
     """The workflow's config, under the key `compare`."""
@@ -69,14 +69,13 @@ class CompareSettings(Strict):
     name: str | None = None  # of the results' folder; by default, the file's
 
     @property
-    def folder(self) -> str:
-        """In characters that are safe in a path, a shell and a Snakemake pattern."""
+    def stem(self) -> str:
+        """That name, in characters that are safe in a path, a shell and a Snakemake pattern."""
         path = Path(self.file)
         packed = path.suffix in (".gz", ".bz2", ".xz", ".zip", ".zst")
-        name = self.name or Path(path.stem if packed else path).stem
-        return "results/compare_" + re.sub(r"[^\w-]+", "_", name)[:60]
+        return re.sub(r"[^\w-]+", "_", self.name or Path(path.stem if packed else path).stem[:60])
 
-    def digest(self) -> str:
-        """Changes with the table's contents, whatever its date says."""
-        with open(self.file, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+    @property
+    def folder(self) -> Path:
+        """Where the results go."""
+        return Path("results", f"compare_{self.stem}")

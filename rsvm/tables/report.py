@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study import export
-from rsvm.study.figures.style import GUIDE, look, save
-from rsvm.study.files import atomic
-from rsvm.study.page import Section, provenance, write_page
-from rsvm.tables import findings
+from rsvm.reporting.atomic import write_text
+from rsvm.reporting.page import Section, provenance, write_page
+from rsvm.reporting.style import GUIDE, look, save
+from rsvm.reporting.tables import write_table
+from rsvm.tables import conclusions as findings
 from rsvm.tables.comparison import Comparison, Outcome
 
 METHOD = (
@@ -26,12 +26,11 @@ def write_report(folder: Path, comparison: Comparison, results: list[Outcome]) -
     folds, outcomes = comparison.folds, {outcome.method: outcome for outcome in results}
     summary, knobs = findings.summary(comparison, outcomes), findings.by_knob(folds, outcomes)
     for name, table in (("comparison", summary), ("knobs", knobs)):
-        export.write(table, [folder / f"{name}.{suffix}" for suffix in ("csv", "md", "tex")])
+        write_table(table, [folder / f"{name}.{suffix}" for suffix in ("csv", "md", "tex")])
     scored = summary[summary.accuracy.notna()]
     save(_figure(scored), image := folder / "comparison.png")
-    conclusions = findings.conclusions(folds, outcomes)
-    with atomic(folder / "conclusions.txt") as temporary:
-        temporary.write_text("\n".join(conclusions) + "\n", encoding="utf-8")
+    conclusions = findings.conclusions(comparison, outcomes)
+    write_text(folder / "conclusions.txt", "\n".join(conclusions) + "\n")
     measure = "balanced accuracy" if settings.fit.balanced else "accuracy"
     method = METHOD.format(folds=folds.description, measure=measure)
     promises = [f"{o.method}. {' '.join(o.guarantee)}" for o in results if o.guarantee]
@@ -43,7 +42,7 @@ def write_report(folder: Path, comparison: Comparison, results: list[Outcome]) -
         Section(
             "Skipped", table=pd.DataFrame(comparison.skipped.items(), columns=["method", "why"])
         ),
-        Section("How the table was read", folds.table.notes),
+        Section("How the table was read", comparison.table.notes),
         Section("Settings", code=settings.model_dump_json(indent=2), folded=True),
         provenance(),
     ]

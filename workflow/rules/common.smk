@@ -1,27 +1,15 @@
+# What the study and the comparison of a user's table share.
+
+import json
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
 import rsvm
-from rsvm.study.catalogue import EXPERIMENTS, FIGURES, SUMMARIES
-from rsvm.study.config import ConfigError, load, project_root
+from rsvm.project import project_root
+from rsvm.reporting import folders
 
-
-configfile: str(project_root() / "config" / "default.yaml")
-
-
-try:
-    study = load(config)
-except ConfigError as error:
-    raise WorkflowError(str(error)) from None
-
-CELLS = study.cells
-DATA = f"data/{study.name}"
-RESULTS = f"results/{study.name}"
-LOGS = f"{RESULTS}/logs"
-TABLE_FORMATS = ["csv", "md", "tex"]
-# The report embeds the PNG.
-FIGURE_FORMATS = sorted({*study.figures.formats, "png", "csv"})
+SETTINGS = {}  # by path: lock.smk writes them
 
 
 def code(*patterns):
@@ -30,41 +18,20 @@ def code(*patterns):
     return sorted(str(path) for pattern in patterns for path in package.glob(pattern))
 
 
-def study_code(*names):
-    return code(*(f"study/{name}.py" for name in names))
+def settings_file(name, text):
+    """An input whose date changes with the text."""
+    SETTINGS[path := f"{RESULTS}/settings/{name}.json"] = text
+    return path
 
 
-PLUGINS = [str(path) for path in study.plugins]
-SETS = code("arrays.py", "threads.py", "data/*.py", "sets/*.py")
-LAWS = [*SETS, *code("noise/*.py"), *PLUGINS]
-MODELS = [
-    *LAWS,
-    *code("bernstein.py", "solvers/*.py", "formulations/*.py", "kernels/*.py", "estimators/*.py"),
-]
+def environment():
+    """envs/rsvm.yaml with the lock file's digest, by which Snakemake knows when to rebuild it."""
+    envs = project_root() / "envs"
+    digest = folders.digest(envs / "requirements.lock")
+    folder = Path(".snakemake", "rsvm", digest[:16]).absolute()
+    for name in ("rsvm.post-deploy.sh", "rsvm.yaml"):
+        folders.update(folder / name, (envs / name).read_text() + f"# {digest}\n")
+    return str(folder / "rsvm.yaml")
 
 
-def cell_settings(wildcards):
-    dataset = CELLS[wildcards.dataset, wildcards.noise]
-    return {"geometry": dataset.geometry, "n": dataset.n, **study.part("seeds", "sizes")}
-
-
-def figure_settings(wildcards):
-    settings = study.part("figures", "focus")
-    models = settings["figures"]["models"]
-    settings["figures"]["models"] = {k: v for k, v in models.items() if k == wildcards.figure}
-    return settings
-
-
-def figure_files(names):
-    return expand(f"{RESULTS}/figures/{{name}}.{{suffix}}", name=names, suffix=FIGURE_FORMATS)
-
-
-def table_files(names):
-    return expand(f"{RESULTS}/tables/{{name}}.csv", name=names)
-
-
-wildcard_constraints:
-    dataset=r"\w+",
-    noise=r"\w+",
-    experiment="|".join(EXPERIMENTS),
-    figure="|".join(FIGURES),
+ENVIRONMENT = environment()

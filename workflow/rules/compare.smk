@@ -1,22 +1,25 @@
 # The user's own table: a job for each method that applies to it, and one report.
 
-from pathlib import Path
-
 from pydantic import ValidationError
-from snakemake.exceptions import WorkflowError
 
-import rsvm
+from rsvm.schema import faults
 from rsvm.tables.options import CompareSettings
 
 try:
     settings = CompareSettings.model_validate(config["compare"])
-    # The table is no input, as its name may hold braces. Its digest reruns the jobs instead.
-    DIGEST = settings.digest()
-except (OSError, ValidationError) as error:
+    # The files are no inputs, as their names may hold braces. Their digests stand in for them.
+    DIGESTS = [folders.digest(path) for path in (settings.file, *settings.fit.plugins)]
+except ValidationError as error:
+    raise WorkflowError(f"compare: {faults(error)}") from None
+except OSError as error:
     raise WorkflowError(f"compare: {error}") from None
 
-RESULTS = settings.folder
-LIBRARY = sorted(map(str, Path(rsvm.__file__).parent.rglob("*.py")))
+RESULTS = settings.folder.as_posix()
+PLAN_INPUTS = {
+    "settings": settings_file("compare", settings.model_dump_json()),
+    "digests": settings_file("digests", json.dumps(DIGESTS)),
+    "code": code("**/*.py"),
+}
 
 
 rule write_comparison:
@@ -34,7 +37,7 @@ rule write_comparison:
     log:
         f"{RESULTS}/logs/write_comparison.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=2000,
@@ -45,21 +48,18 @@ rule write_comparison:
 
 checkpoint plan_comparison:
     input:
-        code=LIBRARY,
+        **PLAN_INPUTS,
     output:
         plan=f"{RESULTS}/stages/plan.pickle",
         methods=f"{RESULTS}/stages/methods.txt",
     log:
         f"{RESULTS}/logs/plan_comparison.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=8000,
         runtime=20,
-    params:
-        settings=lambda wildcards: settings.model_dump_json(),
-        digest=DIGEST,
     script:
         "../scripts/compare_plan.py"
 
@@ -72,7 +72,7 @@ rule validate_method:
     log:
         f"{RESULTS}/logs/{{method}}.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=4000,

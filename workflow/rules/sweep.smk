@@ -1,18 +1,19 @@
 rule generate_dataset:
     input:
-        code=[*LAWS, *study_code("datasets", "seeds")],
+        settings=SLICES["Generation"],
+        code=[*LAWS, *PLUGINS, *study_code("datasets/*", "seeds")],
     output:
         f"{DATA}/{{dataset}}/{{noise}}.npz",
     log:
         f"{LOGS}/generate/{{dataset}}.{{noise}}.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1000,
         runtime=10,
     params:
-        settings=cell_settings,
+        dataset=lambda wildcards: CELLS[tuple(wildcards)].model_dump(include={"geometry", "n"}),
     script:
         "../scripts/generate_dataset.py"
 
@@ -20,19 +21,18 @@ rule generate_dataset:
 rule train_models:
     input:
         data=rules.generate_dataset.output[0],
-        code=[*MODELS, *study_code("train", "grid")],
+        settings=SLICES["Sweep"],
+        code=[*MODELS, *PLUGINS, *study_code("train")],
     output:
         f"{RESULTS}/fits/{{dataset}}/{{noise}}.parquet",
     log:
         f"{LOGS}/train/{{dataset}}.{{noise}}.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1500,
         runtime=60,
-    params:
-        settings=study.part("formulations", "knobs", "grid", "solver"),
     script:
         "../scripts/train_models.py"
 
@@ -41,19 +41,18 @@ rule sample_violations:
     input:
         data=rules.generate_dataset.output[0],
         fits=rules.train_models.output[0],
-        code=[*LAWS, *code("evaluation/*.py"), *study_code("measure", "verdict", "seeds")],
+        settings=SLICES["Sampling"],
+        code=[*LAWS, *PLUGINS, *code("evaluation/*.py"), *study_code("measure", "seeds")],
     output:
         f"{RESULTS}/measures/{{dataset}}/{{noise}}.parquet",
     log:
         f"{LOGS}/sample/{{dataset}}.{{noise}}.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1500,
         runtime=60,
-    params:
-        settings=study.part("draws", "test_draws"),
     script:
         "../scripts/sample_violations.py"
 
@@ -61,22 +60,22 @@ rule sample_violations:
 rule run_experiment:
     input:
         own=lambda wildcards: study_code(f"experiments/{wildcards.experiment}"),
+        settings=lambda wildcards: SLICES[EXPERIMENTS[wildcards.experiment]],
+        plugins=lambda wildcards: PLUGINS if EXPERIMENTS[wildcards.experiment] == "Roster" else [],
         code=[
             *MODELS,
-            *code("evaluation/*.py"),
-            *study_code("experiments/shared", "datasets", "grid", "seeds", "verdict"),
+            *code("evaluation/*.py", "preprocessing/*.py", "reporting/plane.py"),
+            *study_code("experiments/curved", "experiments/judging", "datasets/*", "train", "seeds"),
         ],
     output:
         f"{RESULTS}/tables/{{experiment}}.csv",
     log:
         f"{LOGS}/experiments/{{experiment}}.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1500,
         runtime=60,
-    params:
-        settings=lambda wildcards: study.part(*EXPERIMENTS[wildcards.experiment]),
     script:
         "../scripts/run_experiment.py"

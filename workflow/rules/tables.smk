@@ -1,14 +1,15 @@
 rule collect_runs:
     input:
         parts=[f"{RESULTS}/measures/{dataset}/{noise}.parquet" for dataset, noise in CELLS],
-        code=study_code("export", "measure"),
+        cells=settings_file("cells", json.dumps(sorted(CELLS))),
+        code=[*TABLES, *study_code("measure")],
     output:
         runs=f"{RESULTS}/tables/runs.csv",
         times=multiext(f"{RESULTS}/timings/fit_times", ".csv", ".md", ".tex"),
     log:
         f"{LOGS}/collect_runs.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1500,
@@ -19,8 +20,9 @@ rule collect_runs:
 
 rule summarise_runs:
     input:
-        tables=table_files(["runs", "frontier", "equivalences", "missing"]),
-        code=study_code("summaries", "selection", "export"),
+        tables=table_files(["runs", *EXPERIMENTS]),
+        focus=settings_file("focus", study.focus.model_dump_json()),
+        code=[*TABLES, *study_code("summaries", "findings")],
     output:
         report(
             expand(f"{RESULTS}/tables/{{name}}.{{suffix}}", name=SUMMARIES, suffix=TABLE_FORMATS),
@@ -29,12 +31,10 @@ rule summarise_runs:
     log:
         f"{LOGS}/summarise_runs.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1500,
         runtime=10,
-    params:
-        settings=study.part("focus"),
     script:
         "../scripts/summarise_runs.py"

@@ -18,7 +18,7 @@ rule verify:
     log:
         f"{LOGS}/verify.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     script:
         "../scripts/verify.py"
 
@@ -31,7 +31,7 @@ rule update_reference:
     log:
         f"{LOGS}/update_reference.log",
     conda:
-        "../../envs/rsvm.yaml"
+        ENVIRONMENT
     script:
         "../scripts/update_reference.py"
 

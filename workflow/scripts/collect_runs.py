@@ -1,10 +1,10 @@
 import pandas as pd
 
-from rsvm.study import export
-from rsvm.study.files import logged
+from rsvm.reporting.logs import logged
+from rsvm.reporting.tables import write_table
 from rsvm.study.measure import combine
 
 with logged(snakemake.log[0]):
     runs, times = combine([pd.read_parquet(path) for path in snakemake.input.parts])
-    export.write(runs, [snakemake.output.runs])
-    export.write(times, snakemake.output.times)
+    write_table(runs, [snakemake.output.runs])
+    write_table(times, snakemake.output.times)

@@ -1,4 +1,4 @@
-from rsvm.study.files import logged
+from rsvm.reporting.logs import logged
 from rsvm.tables.comparison import fetch, store
 
 with logged(snakemake.log[0]):

@@ -1,9 +1,13 @@
-from rsvm.study.files import atomic, logged
+from pathlib import Path
+
+from rsvm.reporting.atomic import write_text
+from rsvm.reporting.logs import logged
 from rsvm.tables.comparison import plan, store
 from rsvm.tables.options import CompareSettings
 
 with logged(snakemake.log[0]):
-    comparison = plan(CompareSettings.model_validate_json(snakemake.params.settings))
+    comparison = plan(
+        CompareSettings.model_validate_json(Path(snakemake.input.settings).read_bytes())
+    )
     store(comparison, snakemake.output.plan)
-    with atomic(snakemake.output.methods) as temporary:
-        temporary.write_text("\n".join(comparison.methods))
+    write_text(snakemake.output.methods, "\n".join(comparison.methods))

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from rsvm.study.files import logged
+from rsvm.reporting.logs import logged
 from rsvm.tables.comparison import fetch
 from rsvm.tables.report import write_report
 

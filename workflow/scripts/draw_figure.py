@@ -1,8 +1,14 @@
 from pathlib import Path
 
+from rsvm.reporting.logs import logged
+from rsvm.study.config import Drawing, read
 from rsvm.study.figures import render
-from rsvm.study.files import logged
 
 with logged(snakemake.log[0]):
     tables = Path(snakemake.input.table[0]).parent
-    render(snakemake.wildcards.figure, tables, snakemake.params.settings, snakemake.output)
+    render(
+        snakemake.wildcards.figure,
+        tables,
+        read(Drawing, snakemake.input.settings),
+        snakemake.output,
+    )

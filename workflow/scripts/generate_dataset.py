@@ -1,12 +1,13 @@
+from rsvm.formulations.plugins import registries
+from rsvm.reporting.logs import logged
 from rsvm.study import datasets
-from rsvm.study.files import logged
-from rsvm.study.plugins import registries
+from rsvm.study.config import Dataset, Generation, read
 
 with logged(snakemake.log[0]):
-    settings, name = snakemake.params.settings, snakemake.wildcards.dataset
-    law = registries(settings["plugins"])[1][snakemake.wildcards.noise]
+    settings, name = read(Generation, snakemake.input.settings), snakemake.wildcards.dataset
+    law = registries(settings.plugins)[1][snakemake.wildcards.noise]
+    dataset = Dataset(**snakemake.params.dataset)
     seeds = [
-        datasets.generate(name, settings["geometry"], settings["n"], law, seed, settings["sizes"])
-        for seed in range(settings["seeds"])
+        datasets.generate(name, dataset, law, k, settings.sizes) for k in range(settings.seeds)
     ]
     datasets.save(snakemake.output[0], seeds)

@@ -1,8 +1,11 @@
 from importlib import import_module
 
-from rsvm.study import export
-from rsvm.study.files import logged
+from rsvm.reporting.logs import logged
+from rsvm.reporting.tables import write_table
+from rsvm.study import config
+from rsvm.study.catalogue import EXPERIMENTS
 
 with logged(snakemake.log[0]):
-    experiment = import_module(f"rsvm.study.experiments.{snakemake.wildcards.experiment}")
-    export.write(experiment.run(snakemake.params.settings), snakemake.output)
+    name = snakemake.wildcards.experiment
+    settings = config.read(getattr(config, EXPERIMENTS[name]), snakemake.input.settings)
+    write_table(import_module(f"rsvm.study.experiments.{name}").run(settings), snakemake.output)

@@ -1,12 +1,14 @@
 import pandas as pd
 
-from rsvm.study import datasets, export
-from rsvm.study.files import logged
+from rsvm.formulations.plugins import registries
+from rsvm.reporting.logs import logged
+from rsvm.reporting.tables import write_table
+from rsvm.study import datasets
+from rsvm.study.config import Sampling, read
 from rsvm.study.measure import measure
-from rsvm.study.plugins import registries
 
 with logged(snakemake.log[0]):
-    settings, name = snakemake.params.settings, snakemake.wildcards.dataset
-    law = registries(settings["plugins"])[1][snakemake.wildcards.noise]
+    settings, name = read(Sampling, snakemake.input.settings), snakemake.wildcards.dataset
+    law = registries(settings.plugins)[1][snakemake.wildcards.noise]
     fits, seeds = pd.read_parquet(snakemake.input.fits), datasets.load(snakemake.input.data)
-    export.write(measure(fits, seeds, law, name, settings), snakemake.output)
+    write_table(measure(fits, seeds, law, name, settings), snakemake.output)

@@ -1,10 +1,11 @@
 from pathlib import Path
 
-from rsvm.study import export
-from rsvm.study.files import logged
+from rsvm.reporting.logs import logged
+from rsvm.reporting.tables import write_table
+from rsvm.study.config import Focus, read
 from rsvm.study.summaries import summarise
 
 with logged(snakemake.log[0]):
-    tables = summarise(Path(snakemake.input.tables[0]).parent, snakemake.params.settings["focus"])
+    tables = summarise(Path(snakemake.input.tables[0]).parent, read(Focus, snakemake.input.focus))
     for path in map(Path, snakemake.output):
-        export.write(tables[path.stem], [path])
+        write_table(tables[path.stem], [path])

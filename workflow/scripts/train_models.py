@@ -1,9 +1,11 @@
-from rsvm.study import datasets, export
-from rsvm.study.files import logged
-from rsvm.study.plugins import registries
+from rsvm.formulations.plugins import registries
+from rsvm.reporting.logs import logged
+from rsvm.reporting.tables import write_table
+from rsvm.study import datasets
+from rsvm.study.config import Sweep, read
 from rsvm.study.train import train
 
 with logged(snakemake.log[0]):
-    settings = snakemake.params.settings
-    law = registries(settings["plugins"])[1][snakemake.wildcards.noise]
-    export.write(train(datasets.load(snakemake.input.data), law, settings), snakemake.output)
+    settings = read(Sweep, snakemake.input.settings)
+    law = registries(settings.plugins)[1][snakemake.wildcards.noise]
+    write_table(train(datasets.load(snakemake.input.data), law, settings), snakemake.output)

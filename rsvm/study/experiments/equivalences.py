@@ -11,13 +11,14 @@ from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations.bernstein import kappa_bernstein
 from rsvm.formulations.chebyshev import kappa_chebyshev
 from rsvm.noise import LAWS
-from rsvm.study import datasets
+from rsvm.study.config import SideStudies
+from rsvm.study.datasets.gaussians import overlapping
 from rsvm.study.seeds import stream
 
 
-def run(config: dict[str, Any]) -> pd.DataFrame:
+def run(config: SideStudies) -> pd.DataFrame:
     n, law, constant = 4, LAWS["uniform_box"], float(nu(0, 0, 1 / 3))
-    X, y, std = datasets.points("overlapping", n, 80, 0.1, stream("equivalences"))
+    X, y, std = overlapping(n, 80, 0.1, stream("equivalences"))
     box, isotropic = law.describe(X, std), law.describe(X, np.full(X.shape, 0.1))
     lower, upper = box.box("the polytope")
     D = np.vstack([np.eye(n), -np.eye(n)])

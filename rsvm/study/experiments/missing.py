@@ -9,19 +9,23 @@ from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from rsvm.arrays import Array
 from rsvm.estimators.base import fit_quietly
-from rsvm.estimators.imputer import UncertainImputer
 from rsvm.estimators.svc import RobustSVC
+from rsvm.formulations import FORMULATIONS
+from rsvm.preprocessing.imputer import UncertainImputer
+from rsvm.selection.grids import grid
+from rsvm.selection.ranking import ranking
+from rsvm.study.config import SideStudies
 from rsvm.study.seeds import stream
 
 DELETED, COSTS = 0.75, (0.003, 0.03, 0.3, 3.0, 30.0)
 MODELS = (("nominal", np.nan), ("chebyshev", 0.5), ("chebyshev", 0.2), ("chebyshev", 0.1))
 
 
-def run(config: dict[str, Any]) -> pd.DataFrame:
+def run(config: SideStudies) -> pd.DataFrame:
     X, digit = load_digits(return_X_y=True)
     chosen = np.isin(digit, (3, 8))
-    repeats = range(config["experiments"]["repeats"])
-    rows = [_repeat(X[chosen] / 16, digit[chosen], seed, config["solver"]) for seed in repeats]
+    repeats = range(config.experiments.repeats)
+    rows = [_repeat(X[chosen] / 16, digit[chosen], seed, config.solver) for seed in repeats]
     return pd.DataFrame([row for some in rows for row in some])
 
 
@@ -53,9 +57,11 @@ def _repeat(X: Array, y: Array, seed: int, solver: str) -> list[dict[str, Any]]:
 
     rows = []
     for name, epsilon in MODELS:
-        knobs = {} if np.isnan(epsilon) else {"epsilon": epsilon}
-        candidates = [RobustSVC(name, C=C, solver=solver).set_params(**knobs) for C in COSTS]
-        best = min(candidates, key=lambda model: sum(error(model, fold) for fold in stages[:-1]))
+        given = {"C": COSTS, "epsilon": [epsilon]}
+        candidates = grid(FORMULATIONS[name], given, solver=solver)
+        best = candidates[
+            ranking([sum(error(each, s) for s in stages[:-1]) for each in candidates])[0]
+        ]
         row = {"seed": seed, "formulation": name, "epsilon": epsilon, "C": best.C}
         rows.append(row | {"test_error": error(best, stages[-1]), "collapsed": best.collapsed_})
     return rows

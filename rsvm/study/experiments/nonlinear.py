@@ -6,13 +6,15 @@ import pandas as pd
 
 from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
-from rsvm.study.experiments.shared import KERNEL_C, SHAPES, curved, judged
+from rsvm.study.config import SideStudies
+from rsvm.study.experiments.curved import KERNEL_C, SHAPES, curved
+from rsvm.study.experiments.judging import judged
 
 RISKS = (0.02, 0.1, 0.4)
 
 
-def run(config: dict[str, Any]) -> pd.DataFrame:
-    m, draws = (config["experiments"][f"nonlinear_{key}"] for key in ("points", "draws"))
+def run(config: SideStudies) -> pd.DataFrame:
+    m, draws = config.experiments.nonlinear_points, config.experiments.nonlinear_draws
     cases: list[tuple[str, dict[str, Any]]] = [
         (noise, {"formulation": "chebyshev", "kernel": kernel, "epsilon": epsilon, "noise": noise})
         for noise in ("gaussian", "uniform_box")
@@ -25,9 +27,7 @@ def run(config: dict[str, Any]) -> pd.DataFrame:
     for shape in SHAPES:
         for noise, params in cases:
             sample, test = curved(shape, m, noise, "train"), curved(shape, 2000, noise, "test")
-            model = RobustSVC(
-                C=KERNEL_C, coef0=1, n_landmarks=100, solver=config["solver"], **params
-            )
+            model = RobustSVC(C=KERNEL_C, coef0=1, n_landmarks=100, solver=config.solver, **params)
             fit_quietly(model, *sample)
             rows.append(
                 {"dataset": shape, "noise": noise, "kernel": model.kernel}

@@ -1,7 +1,5 @@
 """Moments estimated from k replicates, held to their promise under the true law."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -10,21 +8,21 @@ from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.evaluation.counting import count_events
 from rsvm.evaluation.events import Planes
+from rsvm.evaluation.verdicts import judge
 from rsvm.noise import LAWS
-from rsvm.study import datasets
+from rsvm.study.config import SideStudies
+from rsvm.study.datasets.gaussians import overlapping
 from rsvm.study.seeds import seed_of, stream
-from rsvm.study.verdict import judge
 
 M, N, NOISE, EPSILON, CONFIDENCE = 100, 5, 0.25, 0.1, 0.95
 DRAWS = 5000
 
 
-def run(config: dict[str, Any]) -> pd.DataFrame:
-    settings = config["experiments"]
+def run(config: SideStudies) -> pd.DataFrame:
     tables = [
-        _repeat(k, seed, config["solver"])
-        for k in settings["replicates"]
-        for seed in range(settings["repeats"])
+        _repeat(k, seed, config.solver)
+        for k in config.experiments.replicates
+        for seed in range(config.experiments.repeats)
     ]
     return pd.concat(tables)
 
@@ -32,8 +30,8 @@ def run(config: dict[str, Any]) -> pd.DataFrame:
 def _repeat(k: int, seed: int, solver: str) -> pd.DataFrame:
     """The noise is skewed, so its true bounds do not give its mean away."""
     law, rng = LAWS["beta_box"], stream("replicates", seed)
-    X, y, std = datasets.points("overlapping", N, M, NOISE, rng)
-    test_X, test_y, _ = datasets.points("overlapping", N, 2000, NOISE, rng)
+    X, y, std = overlapping(N, M, NOISE, rng)
+    test_X, test_y, _ = overlapping(N, 2000, NOISE, rng)
     truth = law.describe(X, std)
     source, bounds = law.source(truth), {"lower": truth.lower, "upper": truth.upper}
     draws = np.array([X[i] + source.perturbations(rng, i, k) for i in range(M)])

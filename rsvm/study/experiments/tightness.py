@@ -14,9 +14,10 @@ from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations.bernstein import kappa_bernstein
 from rsvm.formulations.chebyshev import kappa_chebyshev
 from rsvm.noise import LAWS, NoiseLaw
-from rsvm.study import datasets
+from rsvm.study.config import SideStudies
 from rsvm.study.datasets import Sample
-from rsvm.study.experiments.shared import judged
+from rsvm.study.datasets.gaussians import overlapping
+from rsvm.study.experiments.judging import judged
 from rsvm.study.seeds import stream
 
 RISKS = (0.01, 0.02, 0.05, 0.1)
@@ -48,18 +49,18 @@ def bernstein_extreme(X: Array, half_width: Array, epsilon: float) -> UncertainD
     return UncertainData(X, std=np.sqrt(v) * half_width, lower=X - half_width, upper=X + half_width)
 
 
-def run(config: dict[str, Any]) -> pd.DataFrame:
-    rows, draws = [], config["experiments"]["draws"]
+def run(config: SideStudies) -> pd.DataFrame:
+    rows, draws = [], config.experiments.draws
 
     def fit(name: str, sample: Sample, **knobs: Any) -> RobustSVC:
-        return fit_quietly(RobustSVC(name, solver=config["solver"], **knobs), *sample)
+        return fit_quietly(RobustSVC(name, solver=config.solver, **knobs), *sample)
 
     def check(case: str, model: RobustSVC, sample: Sample, law: NoiseLaw | str) -> None:
         verdict = judged(model, sample, law, draws, "tightness", case, model.bound_)
         rows.append({"case": case, "n": sample.data.shape[1], **verdict})
 
     def ordinary(n: int) -> Sample:
-        X, y, std = datasets.points("overlapping", n, 30, 0.08, stream("tightness", n))
+        X, y, std = overlapping(n, 30, 0.08, stream("tightness", n))
         return Sample(LAWS["uniform_box"].describe(X, std), y)
 
     plane, line, wide = ordinary(2), ordinary(1), ordinary(10)
@@ -72,7 +73,7 @@ def run(config: dict[str, Any]) -> pd.DataFrame:
             model = fit(name, wide, epsilon=epsilon)
             check("ordinary", model, wide, "uniform_box")
             check("comonotone", model, wide, "comonotone")
-    check("no set", fit("nominal", plane), plane, "uniform_box")
+    check("no set", fit("interval", plane, eta=0), plane, "uniform_box")
     check("undersized set", fit("interval", plane, eta=0.5), plane, "uniform_box")
     check("full set", fit("interval", plane), plane, "uniform_box")
     return pd.DataFrame(rows)

@@ -1,8 +1,11 @@
+"""The clearance that each bound demands."""
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import EPSILON, Style, look, risk_axis
+from rsvm.reporting.style import look
+from rsvm.study.figures.layout import EPSILON, Style, risk_axis
 
 TITLE = "The clearance that each bound demands"
 CAPTION = (
@@ -23,6 +26,7 @@ CURVES = {
 
 
 def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     figure, panels = style.panels(table.n.nunique(), 3, aspect=1.05, sharey=True)
     crossings = []
     for axes, (n, rows) in zip(panels, table.groupby("n"), strict=True):

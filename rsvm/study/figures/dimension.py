@@ -1,7 +1,10 @@
+"""Conservativeness against dimension."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import GUIDE, Style, look, plain_ticks
+from rsvm.reporting.style import GUIDE, look
+from rsvm.study.figures.layout import Style, plain_ticks
 from rsvm.study.selection import at, usable
 
 TITLE = "Conservativeness against dimension"
@@ -13,6 +16,7 @@ CAPTION = (
 
 
 def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     fits = at(runs.dropna(subset="epsilon"), style.focus, "noise", "C")
     geometry = fits.dataset.str.split("_").str[0]
     fits = usable(fits[geometry.isin(geometry[at(fits, style.focus, "dataset").index])])

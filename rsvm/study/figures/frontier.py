@@ -1,7 +1,10 @@
+"""Which bound wins."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import EPSILON, Style, look
+from rsvm.reporting.style import look
+from rsvm.study.figures.layout import EPSILON, Style
 
 TITLE = "Which bound wins"
 CAPTION = (
@@ -12,6 +15,7 @@ CAPTION = (
 
 
 def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     figure, (axes,) = style.panels(1, 1, aspect=0.45)
     line, trained = table[table.kind == "closed_form"], table[table.kind == "trained"]
     limits = (1.5e-3, 0.6)

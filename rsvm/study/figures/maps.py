@@ -1,8 +1,11 @@
+"""Test error over C and the knob."""
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import Style, look
+from rsvm.reporting.style import look
+from rsvm.study.figures.layout import Style
 from rsvm.study.selection import at
 
 TITLE = "Test error over C and the knob"
@@ -13,6 +16,7 @@ CAPTION = (
 
 
 def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     fits = at(runs, style.focus, "dataset", "noise")
     fits = fits.assign(
         knob=fits.eta.isna().map({True: "ε", False: "η"}),
@@ -28,7 +32,7 @@ def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
         grid = rows.pivot(index="value", columns="C", values="error")
         grid = grid.rename(index="{:g}".format, columns="{:g}".format)
         axes.patch.set(hatch="////", edgecolor="0.7")
-        small = {"fontsize": style.settings["font_size"] - 2}
+        small = {"fontsize": style.settings.font_size - 2}
         labels = {"xticklabels": True, "yticklabels": True, "annot_kws": small}
         sns.heatmap(grid, ax=axes, annot=True, fmt=".1f", cbar=False, **colours, **labels)
         axes.set(title=look(model)["label"], ylabel=knob)

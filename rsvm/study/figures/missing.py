@@ -1,7 +1,10 @@
+"""Missing pixels."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import Style, look
+from rsvm.reporting.style import look
+from rsvm.study.figures.layout import Style
 from rsvm.study.selection import mean_interval
 
 TITLE = "Missing pixels"
@@ -14,6 +17,7 @@ CAPTION = (
 
 
 def draw(repeats: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     table = repeats[~repeats.collapsed]
     names = table.epsilon.map("ε = {:g}".format, na_action="ignore").fillna("imputation alone")
     x, labels = pd.factorize(names)

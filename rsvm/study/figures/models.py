@@ -1,8 +1,11 @@
-import numpy as np
+"""Each model in the plane."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import Style, look
+from rsvm.reporting.plane import draw_plane, frame_plane
+from rsvm.reporting.style import look
+from rsvm.study.figures.layout import Style
 
 TITLE = "Each model in the plane"
 CAPTION = (
@@ -12,20 +15,11 @@ CAPTION = (
 
 
 def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     models = table.groupby("model", sort=False)
     figure, panels = style.panels(len(models), 4, aspect=1.0, sharex=True, sharey=True)
-    x1, x2 = np.meshgrid(*([table[x].min() - 0.1, table[x].max() + 0.1] for x in ("x1", "x2")))
     for axes, (model, rows) in zip(panels, models, strict=False):
-        colour, first = look(model)["color"], rows.iloc[0]
-        for _, outline in rows[rows.kind == "outline"].groupby("point"):
-            axes.fill(outline.x1, outline.x2, facecolor=(colour, 0.2), edgecolor=colour, lw=0.5)
-        for label, points in rows[rows.kind == "point"].groupby("label"):
-            face = "k" if label > 0 else "w"
-            axes.plot(points.x1, points.x2, "o", color="k", mfc=face, ms=2.5, mew=0.5)
-        worst = rows[rows.kind == "worst"]
-        axes.plot(worst.x1, worst.x2, "x", color="k", ms=4.5, mew=0.9)
-        score = first.w1 * x1 + first.w2 * x2 + first.b
-        lines = {"colors": colour, "linestyles": ["--", "-", "--"], "linewidths": [0.6, 1.1, 0.6]}
-        axes.contour(x1, x2, score, [-1, 0, 1], **lines)
+        draw_plane(rows, axes, look(model)["color"], size=2.5)
+        frame_plane(table, axes)
         axes.set(title=look(model)["label"], aspect="equal", xticks=[], yticks=[])
     return figure, table

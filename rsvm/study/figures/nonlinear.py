@@ -1,7 +1,10 @@
+"""Kernel models against their bounds."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import GUIDE, Style, look, violations
+from rsvm.reporting.style import GUIDE, look
+from rsvm.study.figures.layout import Style, violations
 
 TITLE = "Kernel models against their bounds"
 CAPTION = (
@@ -12,13 +15,14 @@ CAPTION = (
 
 
 def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     table = table[~table.collapsed]
     figure, panels = style.panels(table.dataset.nunique(), 2, aspect=0.85, sharey=True)
     for axes, (dataset, rows) in zip(panels, table.groupby("dataset"), strict=False):
         x = pd.Series(range(len(rows)), rows.index)
         for name, fits in rows.groupby("formulation"):
             violations(axes, x[fits.index], fits, **look(name))
-        risks = rows.bound[rows.bound > 0]
+        risks = rows.bound[rows.bound.between(0, 1, "neither")]
         axes.hlines(
             risks, x[risks.index] - 0.4, x[risks.index] + 0.4, GUIDE["color"], label="the bound"
         )

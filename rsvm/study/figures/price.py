@@ -1,7 +1,10 @@
+"""The price of robustness."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import Style, look
+from rsvm.reporting.style import look
+from rsvm.study.figures.layout import Style
 from rsvm.study.selection import at, tuned
 
 TITLE = "The price of robustness"
@@ -16,6 +19,7 @@ MEASURES = {"noisy_test_error": "noisy test error", "uncovered": "share of uncov
 
 
 def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     best = tuned(at(runs, style.focus, "dataset", "noise"))
     best = best.assign(violation=best.violation_exact.fillna(best.violation_max_high))
     seeds = best.groupby(["model", "eta", "epsilon"], dropna=False)

@@ -1,7 +1,10 @@
+"""Moments estimated from k replicates."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import GUIDE, Style, look, plain_ticks
+from rsvm.reporting.style import GUIDE, look
+from rsvm.study.figures.layout import Style, plain_ticks
 
 TITLE = "Moments estimated from k replicates"
 CAPTION = (
@@ -16,6 +19,7 @@ PANELS = {"violation": "violation", "test_error": "test error", "collapsed": "sh
 
 
 def draw(repeats: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     rate = repeats.violation_max.where(repeats.violation_max > 0, repeats.violation_max_high)
     fits = repeats.assign(
         violation=rate.mask(repeats.collapsed),

@@ -1,7 +1,10 @@
+"""Tightness, and the negative control."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import EPSILON, GUIDE, Style, look, plain_ticks, violations
+from rsvm.reporting.style import GUIDE, look
+from rsvm.study.figures.layout import EPSILON, Style, plain_ticks, violations
 
 TITLE = "Tightness, and the negative control"
 CAPTION = (
@@ -14,6 +17,7 @@ CASES = {"ordinary": "uniform noise", "extremal": "extremal laws", "comonotone":
 
 
 def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     table = table[table.case.isin(CASES)]
     figure, panels = style.panels(3, 3, sharex=True, sharey=True)
     risks = sorted(table.bound.unique())

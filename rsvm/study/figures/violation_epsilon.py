@@ -1,7 +1,10 @@
+"""Violation against the risk."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import EPSILON, GUIDE, Style, look, risk_axis, violations
+from rsvm.reporting.style import GUIDE, look
+from rsvm.study.figures.layout import EPSILON, Style, risk_axis, violations
 from rsvm.study.selection import at, usable, worst
 
 TITLE = "Violation against the risk"
@@ -16,6 +19,7 @@ COLUMNS = ["guaranteed", "violation_max", "violation_max_low", "violation_max_hi
 
 
 def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     fits = usable(at(runs.dropna(subset="epsilon"), style.focus, "dataset", "C"))
     keys = ["noise", "model", "epsilon"]
     table = worst(fits, keys)[[*keys, *COLUMNS]]

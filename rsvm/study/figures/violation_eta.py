@@ -1,7 +1,10 @@
+"""The worst-case models against the size of their sets."""
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.study.figures.style import ETA, Style, look, violations
+from rsvm.reporting.style import look
+from rsvm.study.figures.layout import ETA, Style, violations
 from rsvm.study.selection import at, usable, worst
 
 TITLE = "The worst-case models against the size of their sets"
@@ -14,6 +17,7 @@ ERRORS = {"noisy_test_error": "noisy test error", "worst_case_test_error": "wors
 
 
 def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and the numbers that it shows."""
     fits = usable(at(runs.dropna(subset="eta"), style.focus, "dataset", "noise", "C"))
     keys = ["model", "eta"]
     table = worst(fits, keys)[[*keys, "violation_max", "violation_max_low", "violation_max_high"]]

@@ -1,0 +1,38 @@
+"""From the commands' arguments to the library's options."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from rsvm.knobs import PARAMETERS
+from rsvm.reading.options import TableOptions
+from rsvm.tables.options import FitOptions
+
+Arguments = dict[str, Any]
+
+
+def tell(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
+def fit_options(arguments: Arguments) -> FitOptions:
+    given = {k: v for k, v in arguments.items() if k in (*FitOptions.model_fields, *PARAMETERS)}
+    given["knobs"] = {name: values for name, *values in given.get("knobs", [])}
+    return FitOptions(**given)
+
+
+def table_options(arguments: Arguments) -> TableOptions:
+    given = {k: v for k, v in arguments.items() if k in TableOptions.model_fields}
+    if any(len(words) not in (2, 3) for words in given.get("errors", [])):
+        raise ValueError("--error takes a feature, and then one column or two")
+    for key in ("errors", "bounds"):
+        given[key] = {feature: columns for feature, *columns in given.get(key, [])}
+    return TableOptions(**given)
+
+
+def check_output(output: Path, *inputs: str | Path) -> None:
+    """Before the work, rather than after it."""
+    if output.exists() and not output.is_file():
+        raise ValueError(f"the output {output} is not an ordinary file")
+    if output.exists() and any(map(output.samefile, inputs)):
+        raise ValueError(f"the output {output} is also an input: choose another name")

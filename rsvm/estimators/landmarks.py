@@ -1,0 +1,85 @@
+"""A kernel's feature map, chosen for the training data."""
+
+import warnings
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rsvm.arrays import Array
+from rsvm.data import UncertainData
+from rsvm.kernels import KERNELS, RBF, FeatureMap
+from rsvm.kernels.features import sample
+from rsvm.knobs import checked
+
+if TYPE_CHECKING:
+    from rsvm.estimators.base import Machine, RobustSVM
+
+MAX_LIBSVM_ROWS = 20_000  # its time grows with their square
+# Of gamma E||d||^2. Past it, exact moments on few landmarks classify better than linearised ones.
+MAX_LINEARISED_NOISE = 0.003
+
+
+def feature_map(
+    model: "RobustSVM", data: UncertainData, weights: Array, machines: Sequence["Machine"]
+) -> FeatureMap:
+    """The map on the default or the given number of landmarks.
+
+    With heavy tails or many features, no few landmarks come near all the rows. The default map
+    then also takes in the plain SVM's own function, so that a model loses nothing against it.
+    """
+    if model.kernel not in KERNELS:
+        raise ValueError(f"kernel must be linear, {' or '.join(KERNELS)}; got {model.kernel!r}")
+    X, n, whole = data.X, data.shape[1], "a whole number, at least 1"
+    mean = np.average(X.mean(axis=1), weights=weights)
+    variance = np.average(((X - mean) ** 2).mean(axis=1), weights=weights)
+    gamma = {"scale": 1 / (n * variance or 1), "auto": 1 / n}.get(str(model.gamma), model.gamma)
+    kernel = KERNELS[model.kernel](
+        checked("gamma", gamma, lambda x: 0 < x < np.inf, "positive, 'scale' or 'auto'"),
+        int(checked("degree", model.degree, lambda x: x >= 1 and x % 1 == 0, whole)),
+        checked("coef0", model.coef0, lambda x: 0 <= x < np.inf, "finite and at least 0"),
+    )
+    if (count := model.n_landmarks) is not None:
+        count = int(checked("n_landmarks", count, lambda x: x >= 1 and x % 1 == 0, whole))
+    features = FeatureMap.fit(kernel, X[weights > 0], count, model.noise)
+    if count is not None or not _can_extend(features, data):
+        return features
+    if np.mean(features.unrepresented(sample(X[weights > 0], 2000)) > 0.5) <= 0.02:
+        return features
+    coefficients = np.transpose([_plain_function(model, features, X, each) for each in machines])
+    used = coefficients.any(axis=1)
+    return features.extended(X[used], coefficients[used]) if used.any() else features
+
+
+def _can_extend(features: FeatureMap, data: UncertainData) -> bool:
+    """So many landmarks leave only linearised moments, which are tight for small noise alone."""
+    if features.noise is None or data.is_plain:
+        return True
+    size = features.noise_parameters(data)[1]
+    variance = np.median((size**2).reshape(len(size), -1).sum(axis=1))
+    variance /= 3 if features.noise == "uniform_box" else 1
+    small = features.kernel.gamma * variance <= MAX_LINEARISED_NOISE
+    return bool(small) and isinstance(features.kernel, RBF)
+
+
+def _plain_function(
+    model: "RobustSVM", features: FeatureMap, X: Array, machine: "Machine"
+) -> Array:
+    """Its coefficient on each row, by libsvm. It need not be exact: it only widens the span."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import SVC, SVR
+
+    points, sign, offset, cost = machine
+    settings = vars(features.kernel) | {"kernel": model.kernel, "max_iter": 25 * MAX_LIBSVM_ROWS}
+    peer, target, rows = SVC(**settings), sign, np.arange(len(points))
+    if len(np.unique(points)) < len(points):  # the two sides of a tube
+        above, below = np.split(offset, 2)
+        peer, target = SVR(epsilon=-(above + below).mean() / 2, **settings), (above - below) / 2
+        rows = rows[: len(above)]
+    rows, coefficients = sample(rows, MAX_LIBSVM_ROWS), np.zeros(len(X))
+    if np.ptp(target[rows]):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            peer.fit(X[points[rows]], target[rows], np.minimum(cost[rows], 1e4))
+        coefficients[points[rows[peer.support_]]] = peer.dual_coef_[0]
+    return coefficients / (np.abs(coefficients).max() or 1)

@@ -1,0 +1,43 @@
+"""Confidence intervals: for a rate, and for a mean such as that of paired differences."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, stdtrit
+
+from rsvm.arrays import Array
+
+
+def clopper_pearson(hits: Array, draws: Array | int, alpha: float = 0.05) -> tuple[Array, Array]:
+    """The exact two-sided interval at level 1 - alpha."""
+    # Most counts repeat, and inverting the beta function is slow.
+    pairs, which = np.unique(hits + 1j * np.asarray(draws), return_inverse=True)
+    k, misses = pairs.real, pairs.imag - pairs.real
+    low = np.where(k > 0, betaincinv(np.maximum(k, 1), misses + 1, alpha / 2), 0)
+    high = np.where(misses > 0, 1 - betaincinv(np.maximum(misses, 1), k + 1, alpha / 2), 1)
+    return low[which].reshape(np.shape(hits)), high[which].reshape(np.shape(hits))
+
+
+class Estimate(NamedTuple):
+    """A mean, its standard error, and the number of independent units behind it."""
+
+    mean: float
+    error: float
+    units: int
+
+    def interval(self, tests: int = 1) -> tuple[float, float, float]:
+        """The mean and Student's limits, which hold for so many tests together at 95%."""
+        half = float(stdtrit(self.units - 1, 1 - 0.025 / tests) * self.error)
+        return self.mean, self.mean - half, self.mean + half
+
+
+def estimate(values: Array, weights: Array | None = None, groups: Array | None = None) -> Estimate:
+    """The weighted mean of values, if they, or else their `groups`, are drawn independently."""
+    weights = np.ones(len(values)) if weights is None else weights
+    mean = float(np.average(values, weights=weights)) if len(values) else np.nan
+    parts = weights * (values - mean) / weights.sum()
+    if groups is not None:
+        parts = np.bincount(np.unique(groups, return_inverse=True)[1], parts)
+    units = len(parts)
+    error = float(np.sqrt(parts @ parts * units / (units - 1))) if units > 1 else np.nan
+    return Estimate(mean, error, units)

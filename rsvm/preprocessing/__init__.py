@@ -1,0 +1,1 @@
+"""scikit-learn transformers that carry the uncertainty along with the points."""

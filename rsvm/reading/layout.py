@@ -1,0 +1,37 @@
+"""What the columns of a table mean, and how it was written."""
+
+from rsvm.reading.columns import Feature
+from rsvm.reading.options import FileOptions
+
+
+class Layout(FileOptions):
+    """All that a model must remember in order to read another table in the same way."""
+
+    features: tuple[Feature, ...]
+    label: str
+    id: str | None = None
+    replicates: str | None = None
+    sigmas: float | None = None
+    has_gaps: bool = False  # then every fold has a std, even one without an empty value
+    decimal_commas: bool = False  # the numbers showed some
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Those of the features."""
+        return tuple(feature.name for feature in self.features)
+
+    @property
+    def has_moments(self) -> bool:
+        """Whether there are error bars or replicates."""
+        return self.replicates is not None or any(feature.errors for feature in self.features)
+
+    @property
+    def has_box(self) -> bool:
+        """Whether every feature is bounded, or exact."""
+        uncertain = [feature for feature in self.features if feature.is_uncertain]
+        return self.replicates is None and bool(uncertain) and all(f.bounds for f in uncertain)
+
+    @property
+    def states_uncertainty(self) -> bool:
+        """Whether there are error bars, replicates or bounds."""
+        return self.has_moments or self.has_box

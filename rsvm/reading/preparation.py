@@ -1,0 +1,75 @@
+"""From a table's measurements to `UncertainData`, by steps that are fitted without labels."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from rsvm.data import UncertainData
+from rsvm.preprocessing.averager import ReplicateAverager
+from rsvm.preprocessing.imputer import UncertainImputer
+from rsvm.preprocessing.scaler import UncertainScaler
+from rsvm.reading.layout import Layout
+from rsvm.reading.measurements import Measurements
+
+
+def preparation(layout: Layout, scaling: str = "robust") -> Pipeline:
+    """The steps that come before a classifier, unfitted. The last one scales."""
+    steps: list[tuple[str, Any]] = [("imputer", TableImputer(layout))]
+    if layout.replicates is not None:
+        steps.append(("averager", ReplicateAverager()))
+    if layout.sigmas is not None:
+        sigmas = {"sigmas": layout.sigmas}
+        steps.append(("bounds", FunctionTransformer(UncertainData.with_bounds, kw_args=sigmas)))
+    return Pipeline([*steps, ("scaler", UncertainScaler(scaling))])
+
+
+class TableImputer(UncertainImputer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """`UncertainImputer` for `Measurements`, whose features may differ in what they state.
+
+    Parameters
+    ----------
+    layout : Layout
+        What each feature states.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__()
+        self.layout = layout
+
+    def fit(self, X: Measurements, y: Any = None) -> Self:
+        if (empty := np.isnan(X.values).all(axis=0)).any():
+            name = self.layout.names[empty.argmax()]
+            raise ValueError(f"{name!r} has too few values to train on: leave it out of --features")
+        return super().fit(self._stated(X))
+
+    def transform(self, X: Measurements | UncertainData) -> UncertainData:
+        if isinstance(X, UncertainData):
+            return super().transform(X)
+        data, layout = self._stated(X), self.layout
+        if X.errors is not None and X.unstated is not None and X.unstated.any():
+            # One side of an error bar is only the least that the error can be.
+            typical = np.where(self.error_ > 0, self.error_, np.nan)
+            data = data.replace(std=np.where(X.unstated, np.fmax(X.errors, typical), X.errors))
+        data = super().transform(data)
+        if data.lower is not None and data.upper is not None:
+            # No deviation exceeds the distance to the further bound.
+            only_bounds = [bool(f.bounds and not f.errors) for f in layout.features]
+            further = np.maximum(data.X - data.lower, data.upper - data.X)
+            data = data.replace(std=np.where(only_bounds, further, np.asarray(data.std)))
+        uncertain = layout.has_gaps or np.isnan(X.values).any()
+        if not (layout.has_moments or (uncertain and not layout.has_box)):
+            data = data.replace(std=None)
+        return data if layout.has_box else data.replace(lower=None, upper=None)
+
+    def _stated(self, rows: Measurements) -> UncertainData:
+        return UncertainData(
+            rows.values,
+            std=0 if rows.errors is None else rows.errors,
+            lower=rows.lower,
+            upper=rows.upper,
+            column_labels=self.layout.names,
+            groups=rows.subjects,
+            allow_nan=True,
+        )

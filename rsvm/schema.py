@@ -1,0 +1,24 @@
+"""The base of all that is read from a config, a command line or a model file."""
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+
+class Strict(BaseModel):
+    """Frozen, and without unknown keys."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, ser_json_inf_nan="strings"
+    )
+
+
+def faults(error: ValidationError) -> str:
+    """The first few faults on one line, each with its key."""
+    found = []
+    for fault in error.errors()[:5]:
+        key, cause = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            cause = "unknown key"
+        elif fault["type"] not in ("value_error", "missing"):
+            cause += f" (got {fault['input']!r:.60})"
+        found.append(f"{key}: {cause}" if key and not cause.startswith(key) else cause)
+    return "; ".join(found)

@@ -1,0 +1,1 @@
+"""Choosing a model: grids of knobs, folds, nested tuning and baselines."""

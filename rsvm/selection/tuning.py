@@ -1,0 +1,102 @@
+"""Nested cross-validation: no point helps to choose the settings that are scored on it.
+
+The inner folds are the other outer folds. So the fit without folds i and j serves twice, and five
+folds cost 15 fits a candidate in place of 25.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from rsvm.arrays import Array
+from rsvm.errors import InseparableError, UncertifiedError
+from rsvm.estimators.base import fit_quietly
+from rsvm.progress import progress
+from rsvm.selection.folds import Folds
+from rsvm.selection.ranking import ranking
+
+
+def is_constant(model: Any) -> bool:
+    """Whether every machine has collapsed. One pair of classes alone leaves a useful model."""
+    return hasattr(model, "fitted_") and bool(model.fitted_.collapsed.all())
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Index [c, i] is candidate c without fold i, and without each point's own fold.
+
+    So on fold i it is the outer result, and elsewhere it is what chooses the settings for fold i.
+    """
+
+    folds: Folds
+    right: Array  # (candidates, folds, points)
+    usable: Array  # (candidates, folds, folds): the fit neither collapsed nor failed
+    failures: int
+
+    def _outer(self, candidates: Array) -> Array:
+        return self.right[candidates, self.folds.fold, np.arange(len(self.folds.fold))]
+
+    def works(self, among: Sequence[int]) -> Array:
+        """For each candidate, whether it is usable in every outer fold."""
+        return self.usable[among].diagonal(0, 1, 2).all(axis=1)
+
+    def ranked(self, among: Sequence[int]) -> list[int]:
+        """The candidates worth fitting to all the data, the best first.
+
+        Of those that collapsed in a fold, only the best and the last, the weakest, remain.
+        """
+        works, candidates = self.works(among), np.array(among)
+        order = ranking(~self._outer(candidates[:, None]) @ self.folds.weight, works)
+        return list(dict.fromkeys(candidates[[order[0], *order[works[order]], -1]].tolist()))
+
+    def nested(self, among: Sequence[int]) -> Array:
+        """Where each point is right, under the candidate that the other folds choose."""
+        choices = []
+        for i in range(self.folds.count):
+            error = ~self.right[among, i] @ (self.folds.weight * (self.folds.fold != i))
+            choices.append(among[ranking(error, self.usable[among, i].all(axis=1))[0]])
+        return self._outer(np.array(choices)[self.folds.fold]).astype(float)
+
+
+def cross_validate(
+    estimators: Sequence[Any],
+    preparation: Any,
+    take: Callable[[Array], Any],
+    folds: Folds,
+    inner: bool = True,
+) -> Trials:
+    """Fit the transformer `preparation`, and then each estimator, without each fold or pair.
+
+    `take` gives its input for the points at some positions. Without `inner`, `nested` is valid
+    for single candidates only.
+    """
+    k, failures = folds.count, 0
+    right = np.zeros((len(estimators), k, len(folds.y)), bool)
+    usable = np.ones((len(estimators), k, k), bool)
+    pairs = [(i, i) for i in range(k)] + list(combinations(range(k), 2)) * inner
+    for i, j in progress(pairs, "cross-validating"):
+        held, steps = np.isin(folds.fold, (i, j)), clone(preparation)
+        train = steps.fit_transform(take(folds.points[~held]))
+        test, other = steps.transform(take(folds.points[held])), i + j - folds.fold[held]
+        for c, estimator in enumerate(estimators):
+            try:
+                model = fit_quietly(clone(estimator), train, folds.y[~held])
+            except (InseparableError, UncertifiedError):
+                usable[c, i, j] = usable[c, j, i] = False
+                failures += 1
+                continue
+            usable[c, i, j] = usable[c, j, i] = not is_constant(model)
+            right[c, other, held] = model.predict(test) == folds.y[held]
+    return Trials(folds, right, usable, failures)
+
+
+def refit(ranked: Sequence[Any], data: Any, y: Array) -> Any:
+    """The first that does not collapse on all the data, or else the last."""
+    for estimator in ranked:
+        if not is_constant(model := fit_quietly(clone(estimator), data, y)):
+            break
+    return model

@@ -1,0 +1,98 @@
+"""What a comparison shows: its tables, and its conclusions in words."""
+
+import pandas as pd
+
+from rsvm.arrays import Array
+from rsvm.selection.folds import Folds
+from rsvm.selection.ranking import ranking
+from rsvm.tables.candidates import PLAIN
+from rsvm.tables.comparison import BOOSTING, ERRORS_ALONE, NO_UNCERTAINTY, Comparison, Outcome
+from rsvm.tables.messages import gap_hint
+
+Outcomes = dict[str, Outcome]
+
+
+def _row(folds: Folds, right: Array, plain: Array) -> dict[str, float]:
+    names = ("difference", "difference_low", "difference_high")
+    limits = (0.0, 0.0, 0.0) if right is plain else folds.difference(right, plain)
+    return {"accuracy": folds.score(right).mean, **dict(zip(names, limits, strict=True))}
+
+
+def summary(comparison: Comparison, outcomes: Outcomes) -> pd.DataFrame:
+    """A row a method. Differences are from the plain SVM."""
+    plain = outcomes[PLAIN.name].right
+    rows = [
+        {
+            "method": name,
+            **_row(comparison.folds, outcome.right, plain),
+            "not_covered": outcome.uncovered,
+            "settings": outcome.settings,
+            "note": f"{outcome.failures} fits failed, and scored 0" if outcome.failures else "",
+        }
+        for name, outcome in outcomes.items()
+    ]
+    skipped = [{"method": k, "note": f"skipped: {why}"} for k, why in comparison.skipped.items()]
+    return pd.DataFrame(rows + skipped)
+
+
+def by_knob(folds: Folds, outcomes: Outcomes) -> pd.DataFrame:
+    """What each strength of guarantee costs."""
+    plain = outcomes[PLAIN.name].right
+    rows = [
+        {"method": name, "knob": knob}
+        | ({"note": "collapses or fails"} if right is None else _row(folds, right, plain))
+        for name, outcome in outcomes.items()
+        for knob, right in outcome.by_knob.items()
+    ]
+    return pd.DataFrame(rows, columns=["method", "knob", *_row(folds, plain, plain), "note"])
+
+
+def conclusions(comparison: Comparison, outcomes: Outcomes) -> list[str]:
+    """The plain SVM, robustness, and the two yardsticks, in a sentence or two each."""
+    folds, plain, boosting = comparison.folds, outcomes[PLAIN.name].right, outcomes[BOOSTING].right
+    constant, (gain, low, _) = folds.score(folds.guess).mean, folds.difference(boosting, plain)
+    lines = [
+        f"A plain SVM scores {folds.score(plain).mean:.3f}, and always guessing one class "
+        f"{constant:.3f}.",
+        _robustness(comparison, outcomes),
+        f"Gradient boosting scores {folds.score(boosting).mean:.3f}, "
+        f"{'better than' if low > 0 else 'no clear gain on'} the plain SVM ({gain:+.3f}).",
+    ]
+    if (alone := outcomes.get(ERRORS_ALONE)) is not None:
+        score = f"{folds.score(alone.right).mean:.3f} against {constant:.3f}"
+        if folds.difference(alone.right, folds.guess)[1] > 0:
+            lines.append(
+                f"The error bars alone predict the label ({score}). So they carry signal, which a "
+                "robust SVM treats as noise; check that they were not set with the label known."
+            )
+        else:
+            lines.append(f"The error bars alone do not clearly predict the label ({score}).")
+    return lines
+
+
+def _robustness(comparison: Comparison, outcomes: Outcomes) -> str:
+    folds, table, plain = comparison.folds, comparison.table, outcomes[PLAIN.name].right
+    robust = [outcome for outcome in outcomes.values() if outcome.robust]
+    if not (table.layout.states_uncertainty or table.layout.has_gaps):
+        return f"Robustness was not tested: {NO_UNCERTAINTY}."
+    if not robust:
+        return "Robustness was not tested: no robust formulation that was asked for applies."
+    if not (working := [outcome for outcome in robust if not outcome.collapsed]):
+        return (
+            "Robustness was not tested: every robust formulation that applies collapses, unless its "
+            f"guarantee is weaker than those tried first{gap_hint(table)}."
+        )
+    best = working[ranking([-folds.score(outcome.right).mean for outcome in working])[0]]
+    # The best of several is picked after the fact, so its interval must allow for all of them.
+    gain, low, high = folds.difference(best.right, plain, tests=len(robust))
+    found = (
+        f"the best robust formulation, {best.method} ({best.settings}), scores "
+        f"{folds.score(best.right).mean:.3f}, which is {gain:+.3f} from the plain SVM (95% interval "
+        f"{low:+.3f} to {high:+.3f}, allowing for the {len(robust)} tried)"
+    )
+    if low > 0:
+        return f"Robustness helps accuracy: {found}."
+    rest = "a loss" if high < 0 else "within noise"
+    collapses = any(right is None for right in best.by_knob.values())
+    more = f" It collapses under stronger guarantees{gap_hint(table)}." * collapses
+    return f"Robustness does not help accuracy on this table: {found}. That is {rest}.{more}"
