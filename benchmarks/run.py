@@ -10,6 +10,7 @@ import sys
 import warnings
 from functools import partial
 
+import cvxpy as cp
 import numpy as np
 import peers
 from problems import classes, problem
@@ -215,6 +216,10 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section is named {min(unknown)}")
+    if missing := set(peers.SOLVERS) - set(cp.installed_solvers()):
+        parser.error(
+            f"a ratio needs every peer, and these are missing: {', '.join(sorted(missing))}"
+        )
     warnings.simplefilter("ignore")
     print("| Work | rsvm, ms | Peer | Peer, ms | Ratio | Target |\n|---|--:|---|--:|--:|---|")
     for section in arguments.sections or SECTIONS:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from rsvm.sets import UncertaintySet as UncertaintySet
     from rsvm.tables.model_file import load_model as load_model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use: scikit-learn and pandas would otherwise cost every job a second.
 _HOMES = {

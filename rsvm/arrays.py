@@ -18,6 +18,7 @@ def divide(numerator: Any, denominator: Any, fill: float = 0.0) -> Array:
 
 
 def row_dot(A: Array, B: Array) -> Array:
+    """The inner product of each row of A with that of B."""
     return np.einsum("ij,ij->i", A, B)
 
 

@@ -9,7 +9,26 @@ _LOG_U = np.linspace(np.log(1e-3), np.log(2e3), 96)
 
 
 def nu(mean_lower: ArrayLike, mean_upper: ArrayLike, second_moment: ArrayLike) -> Array:
-    """(42) for a mean in [mean_lower, mean_upper] and a second moment of at most the given one."""
+    """The constant nu of (42), for a law on [-1, 1].
+
+    Parameters
+    ----------
+    mean_lower, mean_upper : array-like
+        Bounds on the law's mean.
+    second_moment : array-like
+        A bound on its mean square.
+
+    Returns
+    -------
+    ndarray
+        The least sub-Gaussian scale of all such laws, in the shape to which the three broadcast.
+
+    Examples
+    --------
+    >>> from rsvm.bernstein import nu
+    >>> float(nu(0, 0, 1 / 3).round(6))  # the moments of uniform noise
+    0.636043
+    """
     given = np.broadcast_arrays(mean_lower, mean_upper, second_moment)
     lo, hi, v = (np.array(values, dtype=float).ravel() for values in given)
     v = np.minimum(v, 1)

@@ -79,14 +79,38 @@ class Knob:
         return "lower" if self.safer == "higher" else "raise"
 
     def admits(self, value: Any) -> bool:
-        """Whether `value` is among the choices, and in the range."""
+        """Whether `value` is among the choices, and in the range.
+
+        Parameters
+        ----------
+        value : float or str
+            A candidate.
+
+        Returns
+        -------
+        bool
+            False for NaN.
+        """
         if self.choices or self.range is None:
             return not self.choices or value in self.choices
         (low, high), left, right = self.limits, self.range[0] == "[", self.range[-1] == "]"
         return bool(low < value < high or (left and value == low) or (right and value == high))
 
     def check(self, name: str, value: Any) -> Any:
-        """The value, or an error. A number may come as text, as 5e-1 does from YAML."""
+        """The value, or an error. A number may come as text, as 5e-1 does from YAML.
+
+        Parameters
+        ----------
+        name : str
+            What the error calls the knob.
+        value : float or str
+            As it was given.
+
+        Returns
+        -------
+        float or str
+            A number, unless the knob is text.
+        """
         if isinstance(value, str) and not isinstance(self.default, str):
             with suppress(ValueError):
                 value = int(value) if value.lstrip("-").isdigit() else float(value)
@@ -103,7 +127,18 @@ class Knob:
         )
 
     def candidates(self, weak: bool = False) -> list[Any]:
-        """The values to try, the safest first."""
+        """The values to try, the safest first.
+
+        Parameters
+        ----------
+        weak : bool, default=False
+            Those of `weak_grid`, if it has any.
+
+        Returns
+        -------
+        list
+            In the order in which they win ties.
+        """
         values = list((weak and self.weak_grid) or self.grid or [self.default])
         return sorted(values, reverse=self.safer == "higher") if self.safer else values
 

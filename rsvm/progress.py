@@ -9,4 +9,5 @@ T = TypeVar("T")
 
 
 def progress(items: Iterable[T], what: str, **options: Any) -> Iterable[T]:
+    """The items, with a bar named `what` if they take over a second."""
     return tqdm(items, what, disable=None, delay=1, leave=False, **options)

@@ -1,6 +1,7 @@
 """nu, and the equivalences between formulations."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -69,7 +70,9 @@ CROSSINGS = {1: 0.284668, 1 / 2: 0.25, 1 / 3: 0.207677, 1 / 9: 0.095054, 0.01: 0
 
 
 def test_the_trained_models_cross_at_the_closed_form():
-    table = frontier.run({"solver": "auto", "experiments": {"variances": list(CROSSINGS)}})
+    table = frontier.run(
+        SimpleNamespace(solver="auto", experiments=SimpleNamespace(variances=CROSSINGS))
+    )
     trained = table[table.kind == "trained_crossing"].set_index("v").epsilon
     for v, epsilon in CROSSINGS.items():
         assert frontier.crossing(v) == pytest.approx(epsilon, abs=1e-6)
@@ -127,5 +130,5 @@ def test_the_threshold_where_nothing_or_everything_collapses():
     assert collapse_threshold(UncertainData(data.X, radius=0), y, "ball") == np.inf
     with pytest.raises(ValueError, match="every eta"):
         collapse_threshold([[0.0], [1], [0], [1]], [0, 0, 1, 1], "ball")
-    with pytest.raises(ValueError, match="neither eta nor epsilon"):
+    with pytest.raises(ValueError, match="no threshold"):
         collapse_threshold(data, y, "nominal")

@@ -51,8 +51,8 @@ def test_violation_exact_is_the_largest_of_all_the_points(noise):
         X, 0.15 * rng.uniform(0.5, 1.5, (200, 1)) * rng.uniform(0.5, 1.5, X.shape)
     )
     rows = export.read(TABLES, "runs").query(
-        "dataset == 'overlapping_10' and noise == @noise and seed == 0 and C == 1 and not collapsed "
-        "and formulation in ['chebyshev', 'bernstein', 'chernoff', 'gaussian']"
+        "dataset == 'overlapping_10' and noise == @noise and seed == 0 and C == 1 "
+        "and not collapsed and formulation in ['chebyshev', 'bernstein', 'chernoff', 'gaussian']"
     )
     models = [
         RobustSVC(row.formulation, epsilon=row.epsilon).fit(data, y) for row in rows.itertuples()

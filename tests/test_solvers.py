@@ -196,7 +196,7 @@ def test_a_polytope_with_many_features_takes_the_sparse_route():
     )
 
 
-@pytest.mark.parametrize("shape, full", [((2000, 150), False), ((300, 40), True)])
+@pytest.mark.parametrize("shape, full", [((2000, 150), False), ((400, 80), True)])
 def test_no_fallback_starts_what_would_take_gigabytes(monkeypatch, shape, full):
     data, y = blobs(*shape, noise=0.02)
     cov = np.broadcast_to(np.eye(shape[1]) + 1, (*shape, shape[1])) / 1e4 if full else None

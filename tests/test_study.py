@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from rsvm.study.files import atomic
 from scipy.stats import norm, ttest_rel
 from snakemake.utils import update_config
 

@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 from rsvm import UncertainData, read_table
-from rsvm.tables import limits
+from rsvm.reading import limits
+from rsvm.reading.preparation import preparation
 
 CLEAN = """\
 name,größe,größe_err,mass,mass_err,kind

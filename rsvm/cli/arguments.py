@@ -12,16 +12,19 @@ Arguments = dict[str, Any]
 
 
 def tell(note: str) -> None:
+    """Print a note where it does not mix with the output."""
     print(note, file=sys.stderr)
 
 
 def fit_options(arguments: Arguments) -> FitOptions:
+    """Those of the model."""
     given = {k: v for k, v in arguments.items() if k in (*FitOptions.model_fields, *PARAMETERS)}
     given["knobs"] = {name: values for name, *values in given.get("knobs", [])}
     return FitOptions(**given)
 
 
 def table_options(arguments: Arguments) -> TableOptions:
+    """Those of the table."""
     given = {k: v for k, v in arguments.items() if k in TableOptions.model_fields}
     if any(len(words) not in (2, 3) for words in given.get("errors", [])):
         raise ValueError("--error takes a feature, and then one column or two")

@@ -4,6 +4,7 @@ from rsvm.cli.arguments import Arguments, check_output, fit_options, table_optio
 
 
 def run(arguments: Arguments) -> int:
+    """Fit and save the model, and give the exit status."""
     reading, options = table_options(arguments), fit_options(arguments)
     check_output(arguments["output"], arguments["file"], *options.plugins)
 

@@ -9,6 +9,8 @@ from rsvm.knobs import PARAMETERS
 
 
 class Parser(argparse.ArgumentParser):
+    """A parser that reports a bad flag in one line, and leaves out the flags not given."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(argument_default=argparse.SUPPRESS, allow_abbrev=False, **options)
 

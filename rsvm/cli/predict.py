@@ -9,6 +9,7 @@ from rsvm.tables.model_file import load_model
 
 
 def run(arguments: Arguments) -> int:
+    """Write the predictions, and give the exit status."""
     model, file, output = (arguments.pop(name, None) for name in ("model", "file", "output"))
     if output is not None:
         check_output(output, model, file)

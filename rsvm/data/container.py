@@ -316,20 +316,53 @@ class UncertainData:
         return bounded
 
     def replace(self, **fields: Any) -> Self:
-        """A copy with other fields, unchecked: for changes that keep valid data valid."""
+        """A copy with other fields, unchecked: for changes that keep valid data valid.
+
+        Parameters
+        ----------
+        **fields
+            Arrays of the full shape, or None.
+
+        Returns
+        -------
+        UncertainData
+            It shares the other arrays.
+        """
         other = copy.copy(self)
         for name, value in fields.items():
             setattr(other, name, value)
         return other
 
     def in_classes(self, sizes: Array) -> Self:
-        """The data as a model must guard against it, given the size of each point's class."""
+        """The data as a model must guard against it, given the size of each point's class.
+
+        Parameters
+        ----------
+        sizes : ndarray of shape (m,)
+            The number of training points in each one's class.
+
+        Returns
+        -------
+        UncertainData
+            Wider for the replicates of a small class, and otherwise the same.
+        """
         if not isinstance(self.covariances, SubjectCovariances):
             return self
         return self.replace(cov=self.covariances.in_classes(sizes))
 
     def standardised(self, centre: Array, scale: Array) -> Self:
-        """The image under x -> (x - centre) / scale. A ball becomes the ball around its image."""
+        """The image under x -> (x - centre) / scale. A ball becomes the ball around its image.
+
+        Parameters
+        ----------
+        centre, scale : ndarray of shape (n,)
+            The scales must be positive.
+
+        Returns
+        -------
+        UncertainData
+            With every field mapped.
+        """
         new = {k: (v - centre) / scale for k, v in self.arrays.items() if k in POSITIONS}
         if self.std is not None:
             new["std"] = self.std / scale
@@ -356,7 +389,7 @@ class UncertainData:
                 return self._columns(rows)
             rows = np.atleast_1d(np.arange(len(self))[rows])
         by_row = self.arrays | {"groups": self.groups, "row_labels": self.row_labels}
-        shared = [name for name in ("cov", "D") if np.ndim(by_row.get(name)) == 2]
+        shared = [name for name in ("cov", "D") if getattr(by_row.get(name), "ndim", 0) == 2]
         taken = {k: v[rows] for k, v in by_row.items() if v is not None and k not in shared}
         subset = self.replace(**taken)
         return subset if columns is ... else subset._columns(columns)

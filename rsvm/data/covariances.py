@@ -43,7 +43,7 @@ class SubjectCovariances:
     @cached_property
     def dense(self) -> Array:
         """The plain array."""
-        refuse_size(*self.variance.shape, "use fewer features or subjects")
+        refuse_size(len(self.k), len(self.pool), "use fewer features or subjects")
         cov = self.own.swapaxes(1, 2) @ self.own + self.weight[:, None, None] * self.pool
         np.einsum("ijj->ij", cov)[:] += self.variance
         return cov

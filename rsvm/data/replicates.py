@@ -92,7 +92,11 @@ class Scatter(NamedTuple):
         """
         residual, k, n = X - means(X, subject)[subject], np.bincount(subject), X.shape[1]
         level, degrees = _levels(residual, subject, self.pool)
-        level = 1 + (level - 1) * (1 - 1 / (1 + degrees * self.heterogeneity))
+        # A few replicates may agree by luck. So no subject counts as quieter than the pool, and
+        # each level is raised by its own standard error.
+        unknown = 1 / (1 + degrees * self.heterogeneity)
+        level = 1 + np.maximum(level - 1, 0) * (1 - unknown)
+        level *= 1 + np.sqrt(2 * self.heterogeneity * unknown)
         # A covariance takes more than n replicates to estimate, so the pool counts as that many.
         prior = n + 10
         share = (1 + (1 + self.overfit) / k) / (prior + k - 1)
@@ -115,7 +119,7 @@ def _shrunk_scatter(Z: Array, subject: Array) -> Array:
         Z, unit = Z[1:] - Z[0] / (1 + np.sqrt(len(Z))), np.arange(len(Z) - 1)  # uncorrelated
     # Dealt out by size, so that the order of the rows and of the subjects plays no part.
     fold = np.bincount(unit, (Z**2).sum(axis=1)).argsort().argsort()[unit] % FOLDS
-    parts = [np.linalg.qr(Z[fold == i], mode="r") for i in range(fold.max() + 1)]
+    parts: list[Any] = [np.linalg.qr(Z[fold == i], mode="r") for i in range(fold.max() + 1)]
     held = np.zeros(Z.shape[1])
     for i, part in enumerate(parts):
         along = ((part @ _axes([*parts[:i], part[:0], *parts[i + 1 :]]).T) ** 2).sum(axis=0)

@@ -112,7 +112,7 @@ class Fitted:
     @property
     def collapsed(self) -> Array:
         """For each machine, whether it ignores its input."""
-        return ~self.coef.any(axis=1)
+        return np.count_nonzero(self.coef, axis=1) == 0
 
     @property
     def bound(self) -> float:

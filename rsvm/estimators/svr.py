@@ -14,7 +14,7 @@ from rsvm.knobs import COST, EPSILON, ETA, NORM, checked
 class RobustSVR(RegressorMixin, RobustSVM):
     """Support vector regression on uncertain inputs.
 
-    The fitted attributes are those of `RobustSVC`, with a row of `slack_` for each side of the tube.
+    The fitted attributes are those of `RobustSVC`, with a row of `slack_` for each side.
 
     Parameters
     ----------

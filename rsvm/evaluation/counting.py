@@ -19,6 +19,7 @@ def point_stream(seed: int, i: int) -> np.random.Generator:
 
 
 def batch_sizes(n_samples: int, n: int) -> Iterator[int]:
+    """The draws of n features, in batches that keep the memory flat."""
     for block in blocks(n_samples, max(n, 100), 100 * DRAWS_AT_ONCE):
         yield block.stop - block.start
 

@@ -106,35 +106,131 @@ class Formulation:
         return solve(Problem(rows.data.X, rows.sign, rows.cost, rows.offset, *parts), solver, tol)
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet | None:
-        """The perturbations that each point must withstand, or None for a method without a set."""
+        """The perturbations that each point must withstand, or None for a method without a set.
+
+        Parameters
+        ----------
+        data : UncertainData of shape (m, n)
+            The points.
+        knobs : Knobs
+            The estimator's `eta`, `epsilon` and `p`.
+
+        Returns
+        -------
+        UncertaintySet or None
+            One set for each point.
+        """
         return None
 
     def protection(self, data: UncertainData, knobs: Knobs, G: Array) -> Array:
         """The margin that each point keeps in reserve against G_i = -sign_i w, beyond its offset.
 
         It is the set's support function, or 0 without a set.
+
+        Parameters
+        ----------
+        data : UncertainData of shape (m, n)
+            The points.
+        knobs : Knobs
+            The estimator's `eta`, `epsilon` and `p`.
+        G : ndarray of shape (m, n)
+            A direction for each point.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            In units of the margin.
         """
         uncertainty = self.uncertainty_set(data, knobs)
         return np.zeros(len(G)) if uncertainty is None else uncertainty.support(G)
 
     def regulariser(self, knobs: Knobs) -> Regulariser:
-        """The penalty on w."""
+        """The penalty on w.
+
+        Parameters
+        ----------
+        knobs : Knobs
+            The estimator's `eta`, `epsilon` and `p`.
+
+        Returns
+        -------
+        Regulariser
+            By default, half the squared norm.
+        """
         return Regulariser()
 
     def bound(self, knobs: Knobs) -> float:
-        """The chance of a violation that the model claims for each point; 1 claims nothing."""
+        """The chance of a violation that the model claims for each point; 1 claims nothing.
+
+        Parameters
+        ----------
+        knobs : Knobs
+            The estimator's `eta`, `epsilon` and `p`.
+
+        Returns
+        -------
+        float
+            For one constraint.
+        """
         return 1.0
 
     def guaranteed(self, data: UncertainData, knobs: Knobs, law: NoiseLaw) -> bool:
-        """Whether that claim follows, under `law` with the parameters in `data`."""
+        """Whether that claim follows, under `law` with the parameters in `data`.
+
+        Parameters
+        ----------
+        data : UncertainData of shape (m, n)
+            The points.
+        knobs : Knobs
+            The estimator's `eta`, `epsilon` and `p`.
+        law : NoiseLaw
+            The true law.
+
+        Returns
+        -------
+        bool
+            False where that is not known.
+        """
         return False
 
     def tail(self, data: UncertainData, knobs: Knobs, G: Array, clearance: Array) -> Array:
-        """A bound on P(G_i.d > clearance_i) under this formulation's assumptions."""
+        """A bound on P(G_i.d > clearance_i) under this formulation's assumptions.
+
+        Parameters
+        ----------
+        data : UncertainData of shape (m, n)
+            The points.
+        knobs : Knobs
+            The estimator's `eta`, `epsilon` and `p`.
+        G : ndarray of shape (m, n)
+            A direction for each point.
+        clearance : ndarray of shape (m,)
+            How far each point lies from the plane, along its direction.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            By default 0 beyond a hard bound, and otherwise Cantelli's.
+        """
         return assumption_free_tail(data, knobs.p, G, clearance)
 
     def kernelised(self, features: FeatureMap, data: UncertainData, knobs: Knobs) -> Linear:
-        """A linear model on a kernel's features that keeps this formulation's guarantee."""
+        """A linear model on a kernel's features that keeps this formulation's guarantee.
+
+        Parameters
+        ----------
+        features : FeatureMap
+            The kernel's.
+        data : UncertainData of shape (m, n)
+            The points.
+        knobs : Knobs
+            The estimator's `eta`, `epsilon` and `p`.
+
+        Returns
+        -------
+        Linear
+            The formulation, data and knobs to fit instead. By default there is none.
+        """
         raise ValueError(
             f"{self.name} has no valid form with a kernel; "
             "use ball or interval with the rbf kernel, or chebyshev"
@@ -145,7 +241,18 @@ class Formulation:
         return {name: SHARED[name] for name in self.knobs} | declarations(self)
 
     def knob_values(self, knobs: Knobs) -> dict[str, Any]:
-        """The value of each declared knob, or an error if one is out of its range."""
+        """The value of each declared knob, or an error if one is out of its range.
+
+        Parameters
+        ----------
+        knobs : Knobs
+            The estimator's `eta`, `epsilon` and `p`.
+
+        Returns
+        -------
+        dict
+            By name.
+        """
         values = vars(knobs) | self.get_params()
         try:
             return {k: knob.check(k, values[k]) for k, knob in self.declared_knobs().items()}
@@ -153,7 +260,18 @@ class Formulation:
             raise ValueError(f"for {self.name}, {error}") from None
 
     def parameter(self, knob: str) -> str:
-        """The knob's name in an estimator's `set_params`."""
+        """The knob's name in an estimator's `set_params`.
+
+        Parameters
+        ----------
+        knob : str
+            A declared knob.
+
+        Returns
+        -------
+        str
+            Such as "epsilon" or "formulation__gamma".
+        """
         return f"formulation__{knob}" if knob in declarations(self) else knob
 
     def size_knob(self) -> str | None:
@@ -161,11 +279,33 @@ class Formulation:
         return next((name for name, knob in self.declared_knobs().items() if knob.safer), None)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Its own knobs' values, which scikit-learn's searches reach as ``formulation__name``."""
+        """Its own knobs' values, which scikit-learn's searches reach as ``formulation__name``.
+
+        Parameters
+        ----------
+        deep : bool, default=True
+            It has no effect.
+
+        Returns
+        -------
+        dict
+            By name.
+        """
         return {name: getattr(self, name) for name in declarations(self)}
 
     def set_params(self, **params: Any) -> Self:
-        """Set its own knobs."""
+        """Set its own knobs.
+
+        Parameters
+        ----------
+        **params
+            Each is checked against its declaration.
+
+        Returns
+        -------
+        Formulation
+            Itself.
+        """
         own = declarations(self)
         if unknown := params.keys() - own.keys():
             raise ValueError(f"{self.name} has no knob {min(unknown)!r}")

@@ -15,10 +15,13 @@ from rsvm.sets.widened import cut_by_box, widened
 
 
 def kappa_bernstein(epsilon: float) -> float:
+    """The factor of (43): the square root of 2 ln(1 / epsilon)."""
     return float(np.sqrt(2 * np.abs(np.log(epsilon))))
 
 
 class Bernstein(ChanceConstrained):
+    """(43): an ellipsoid from the sub-Gaussian scales of bounded, independent features."""
+
     name = "bernstein"
     assumptions = frozenset({"moments", "bounded", "independent"})
     promise = (
@@ -31,6 +34,7 @@ class Bernstein(ChanceConstrained):
         return widened(Ellipsoid(proxy, kappa_bernstein(knobs.epsilon)), means)
 
     def support_box(self, data: UncertainData) -> Box:
+        """The stated bounds, if the features may be independent."""
         if data.is_correlated:
             raise CorrelationError(self.name)
         return stated.box(data, self.name)
@@ -70,6 +74,8 @@ class Bernstein(ChanceConstrained):
 
 
 class BernsteinBox(Bernstein):
+    """(47): that ellipsoid, cut by the box."""
+
     name = "bernstein_box"
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:

@@ -17,10 +17,13 @@ from rsvm.sets.widened import cut_by_box, widened
 
 
 def kappa_chebyshev(epsilon: float) -> float:
+    """The deviations beyond which Cantelli's inequality leaves the risk epsilon."""
     return float(np.sqrt((1 - epsilon) / epsilon))
 
 
 class Chebyshev(ChanceConstrained):
+    """(38): it holds for every law with the stated mean and covariance."""
+
     name = "chebyshev"
     assumptions = frozenset({"moments"})
     promise = (
@@ -37,6 +40,8 @@ class Chebyshev(ChanceConstrained):
 
 
 class Gaussian(ChanceConstrained):
+    """The same ellipsoid at the normal quantile, which is exact for Gaussian noise."""
+
     name = "gaussian"
     assumptions = frozenset({"moments", "gaussian"})
     promise = Chebyshev.promise.replace("any noise", "Gaussian noise")
@@ -57,6 +62,8 @@ class Gaussian(ChanceConstrained):
 
 
 class ChebyshevBox(ChanceConstrained):
+    """Chebyshev's ellipsoid, cut by the box."""
+
     name = "chebyshev_box"
     assumptions = frozenset({"moments", "bounded"})
     promise = f"{Chebyshev.promise} that stays within the stated bounds"

@@ -21,6 +21,8 @@ from rsvm.sets.derivatives import Expansion, Hessian
 
 
 class Chernoff(Bernstein):
+    """Bernstein's assumptions and promise, with the least set that (41) allows."""
+
     name = "chernoff"
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
@@ -37,6 +39,8 @@ class Chernoff(Bernstein):
 
 
 class EntropyBall(OrthantSet):
+    """The means of the laws within a relative entropy `budget` of the extremal ones."""
+
     def __init__(self, box: Box, variance: Array, budget: float) -> None:
         self.budget, random = budget, variance > 0
         self.room = (box.upper * random, -box.lower * random)

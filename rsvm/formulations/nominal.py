@@ -8,6 +8,8 @@ from rsvm.sets import Point, UncertaintySet
 
 
 class Nominal(Formulation):
+    """It ignores the uncertainty, and promises nothing."""
+
     name = "nominal"
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:

@@ -39,6 +39,7 @@ _AUTO = {
 
 
 def resolve(formulation: str | Formulation, data: UncertainData) -> Formulation:
+    """The formulation of that name; for "auto", the first that the data can supply."""
     if isinstance(formulation, Formulation):
         return formulation
     if formulation == "auto":

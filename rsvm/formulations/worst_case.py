@@ -24,6 +24,8 @@ class Enclosable(WorstCase):
 
 
 class NormBall(Enclosable):
+    """(17) and (18): an Lp ball."""
+
     name = "ball"
     knobs = ("eta", "p")
 
@@ -32,6 +34,8 @@ class NormBall(Enclosable):
 
 
 class LinearProgramBall(WorstCase):
+    """(19) to (22): an L1 or L-infinity ball, with the dual norm as the regulariser."""
+
     name = "ball_lp"
     knobs = ("eta", "p")
     uncertainty_set = NormBall.uncertainty_set
@@ -44,6 +48,8 @@ class LinearProgramBall(WorstCase):
 
 
 class Interval(Enclosable):
+    """(24): the box."""
+
     name = "interval"
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:
@@ -51,6 +57,8 @@ class Interval(Enclosable):
 
 
 class Polyhedral(WorstCase):
+    """(29): the polytope."""
+
     name = "polyhedral"
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet:

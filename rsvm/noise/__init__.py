@@ -16,6 +16,7 @@ __all__ = ["LAWS", "NoiseLaw", "resolve"]
 
 
 def resolve(noise: str | NoiseLaw) -> NoiseLaw:
+    """The law of that name."""
     if isinstance(noise, NoiseLaw):
         return noise
     if not isinstance(noise, str) or noise not in LAWS:

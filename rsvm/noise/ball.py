@@ -11,6 +11,8 @@ from rsvm.sets import Ball, stated
 
 
 class UniformBall(StandardisedLaw):
+    """Uniform within `radius`."""
+
     name = "uniform_ball"
     traits = frozenset({"moments", "bounded"})
 

@@ -107,6 +107,8 @@ class BetaBox(StandardisedLaw):
 
 
 class UniformBox(BetaBox):
+    """Uniform between `lower` and `upper`."""
+
     name = "uniform_box"
 
     def describe(self, X: Array, std: Array) -> UncertainData:

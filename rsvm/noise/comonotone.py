@@ -9,6 +9,8 @@ from rsvm.noise.beta import UniformBox
 
 
 class Comonotone(StandardisedLaw):
+    """It has the marginals of `uniform_box`, and breaks every assumption of independence."""
+
     name = "comonotone"
     traits = frozenset({"bounded"})  # not "moments": the data says that it is uncorrelated
 

@@ -10,6 +10,8 @@ from rsvm.sets import stated
 
 
 class Gaussian(StandardisedLaw):
+    """Normal, with the stated `std` or `cov`."""
+
     name = "gaussian"
     traits = frozenset({"moments", "gaussian"})
 

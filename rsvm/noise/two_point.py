@@ -14,6 +14,8 @@ IMPORTANCE_DRAWS = 20_000
 
 
 class TwoPoint(StandardisedLaw):
+    """Independent coordinates with the stated means and deviations, and two values each."""
+
     name = "two_point"
     traits = frozenset({"moments", "bounded", "independent"})
     has_atoms = True
@@ -54,8 +56,8 @@ class TwoPoint(StandardisedLaw):
         undecided = np.flatnonzero((depth > 0) & (depth <= span.sum(axis=1)))
         if G.shape[1] <= ENUMERATED:
             for block in blocks(len(undecided), 1 << G.shape[1] // 2, 1 << 16):
-                i = undecided[block]
-                probability[i] = _enumerate(span[i], p[i], depth[i])
+                k = undecided[block]
+                probability[k] = _enumerate(span[k], p[k], depth[k])
             return probability, error
         for i in undecided:
             # A term that alone would use up the depth must be 0.

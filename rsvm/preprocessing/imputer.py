@@ -76,7 +76,7 @@ class UncertainImputer(
     >>> X = [[1, 1.1], [2, 1.9], [3, 3.0], [4, 4.2], [5, np.nan]]
     >>> data = UncertainImputer().fit_transform(UncertainData(X, std=0.1))
     >>> data.X[-1].round(1), data.std[-1].round(1)
-    (array([5. , 4.1]), array([0.1, 0.9]))
+    (array([5., 4.]), array([0.1, 0.9]))
     """
 
     def __init__(
@@ -166,8 +166,8 @@ class UncertainImputer(
             unknown = np.where(self.error_ > 0, self.error_, np.sqrt(self.covariance_.diagonal()))
             variance = np.where(np.isnan(variance), unknown, variance) ** 2
         fields: dict[str, Any] = {"X": values, "std": None, "allow_nan": False}
-        if data.cov is not None:
-            spread, variance = spread + data.cov, variance - np.square(stated)
+        if data.cov is not None and stated is not None:
+            spread, variance = spread + data.cov, variance - stated**2
         if stated is not None or data.lower is None:
             if full:
                 np.einsum("ijj->ij", spread)[:] += variance

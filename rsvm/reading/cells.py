@@ -40,6 +40,7 @@ class Cells:
 
     @classmethod
     def numbered(cls, columns: dict[str, Any]) -> Cells:
+        """From columns whose rows the file does not number."""
         return cls(columns, np.arange(max(map(len, columns.values()), default=0)) + 1)
 
     def __len__(self) -> int:
@@ -47,9 +48,11 @@ class Cells:
 
     @cached_property
     def names(self) -> Names:
+        """Those of the columns, for loose look-ups."""
         return Names(self.columns)
 
     def text(self, name: str, most: int | None = None) -> Any:
+        """The first `most` cells of a column as trimmed Arrow text, with "" for none."""
         column = self.columns[name][:most]
         if pa.types.is_floating(column.type):
             column = pc.cast(pc.if_else(pc.is_nan(column), None, column), pa.string())
@@ -60,9 +63,11 @@ class Cells:
         return pc.utf8_trim_whitespace(pc.fill_null(pc.cast(column, pa.string()), ""))
 
     def strings(self, name: str) -> Array:
+        """The same as a NumPy array."""
         return np.asarray(self.text(name), dtype=object)
 
     def without(self, unwanted: Array, reason: str) -> Cells:
+        """Less the rows of a mask, with a note that gives the reason."""
         if not unwanted.any():
             return self
         columns = {name: column.filter(~unwanted) for name, column in self.columns.items()}
@@ -70,13 +75,16 @@ class Cells:
         return replace(self, columns=columns, rows=self.rows[~unwanted], notes=notes)
 
     def place(self, i: int, name: str) -> str:
+        """A cell, as a message names it."""
         return f"row {self.rows[i]}, column {name!r}"
 
     def fail(self, i: int, name: str, cause: str) -> NoReturn:
+        """Raise for a cell, and quote it."""
         value = self.text(name)[i].as_py()
         raise ValueError(f"{self.place(i, name)}: {value[:60]!r} {cause}")
 
     def refuse(self, bad: Any, name: str, cause: str) -> None:
+        """Raise for the first cell of a mask, if there is one."""
         if (bad := np.asarray(bad)).any():
             self.fail(int(bad.argmax()), name, cause)
 
@@ -87,6 +95,7 @@ def number_text(number: float) -> str:
 
 
 def left_out(rows: Sequence[int] | Array, reason: str) -> str:
+    """The note on rows that are not used."""
     return f"left out {counted(len(rows), 'row')} ({listed(rows, 5)}): {reason}"
 
 
@@ -105,6 +114,7 @@ def _uncommented(header: list[str]) -> list[str]:
 
 
 def column_names(header: list[str]) -> list[str]:
+    """A distinct name for each cell of the header."""
     names = [tidy(name) or f"{UNNAMED}{j}" for j, name in enumerate(header, 1)]
     for name, count in Counter(names).items():
         if count > 1:

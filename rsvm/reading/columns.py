@@ -40,10 +40,12 @@ class Feature(Strict):
 
     @property
     def columns(self) -> list[str]:
+        """All of them."""
         return [*filter(None, [self.value]), *self.errors, *(self.bounds or ())]
 
     @property
     def is_uncertain(self) -> bool:
+        """Whether it has error bars or bounds."""
         return bool(self.errors or self.bounds)
 
 
@@ -80,6 +82,7 @@ def recognise(columns: list[str], options: TableOptions) -> list[Feature]:
 
 
 def looks_like_uncertainty(column: str) -> bool:
+    """Whether the name is that of an error bar or a bound."""
     return any(pattern.fullmatch(_split_unit(column)[0]) for _, pattern in _ROLES)
 
 

@@ -7,5 +7,6 @@ MAX_CLASSES = 50
 
 
 def within(count: int, limit: int, what: str, remedy: str) -> None:
+    """Raise if the count passes the limit."""
     if count > limit:
         raise ValueError(f"{count:,} {what} pass the limit of {limit:,}: {remedy}")

@@ -30,6 +30,7 @@ class Names:
         return (name for alike in self.alike.values() for name in alike)
 
     def get(self, name: str) -> str | None:
+        """The column that the name means, or None."""
         alike = self.alike.get(folded(name), [])
         if tidy(name) in alike:
             return tidy(name)

@@ -13,6 +13,7 @@ from rsvm.reading.measurements import Measurements
 
 
 def describe(layout: Layout, rows: Measurements) -> list[str]:
+    """Notes on the table's size, its kinds of uncertainty and its gaps."""
     size = counted(len(rows), "row")
     if layout.replicates is not None:
         size += f", replicates of {counted(len(rows.points()[0]), 'subject')}"
@@ -28,6 +29,7 @@ def describe(layout: Layout, rows: Measurements) -> list[str]:
 
 
 def classes(label: str, y: Array) -> str:
+    """A note on the classes and their sizes."""
     names, counts = np.unique(y, return_counts=True)
     sizes = (f"{name} ({count:,})" for name, count in zip(names, counts, strict=True))
     return f"classes in {label!r}: {listed(sizes, len(names))}"

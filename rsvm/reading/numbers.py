@@ -142,6 +142,7 @@ def present(cells: Cells, name: str, options: FileOptions, most: int | None = No
 
 
 def is_empty(cells: Cells, name: str, options: FileOptions) -> bool:
+    """Whether no cell of the column has a value."""
     return not any(pc.count(present(cells, name, options, most)).as_py() for most in (100, None))
 
 

@@ -53,10 +53,12 @@ class Table:
 
     @cached_property
     def data(self) -> UncertainData:
+        """The points, in the table's units."""
         return preparation(self.layout)[:-1].fit_transform(self.rows)
 
     @cached_property
     def y(self) -> Array:
+        """Each point's label."""
         return self.row_labels[self.rows.points()[0]]
 
     @property
@@ -66,6 +68,7 @@ class Table:
 
     @property
     def ids(self) -> Array:
+        """Each point's id, or else its row in the file."""
         return self.row_ids[self.rows.points()[0]]
 
     def take(self, points: Array) -> Measurements:
@@ -96,7 +99,7 @@ def read_table(path: str | Path, *, label: str, **options: Any) -> Table:
     **options
         The command's: `features`, `classes`, `replicates`, `split_by`, `independent_rows`, `id`,
         `sigmas`, `drop_incomplete`, `sheet`, `encoding`, `decimal` and `missing`, with
-        ``errors={"x": "dx"}`` or ``{"x": ("plus", "minus")}``, and ``bounds={"x": ("from", "to")}``.
+        ``errors={"x": "dx"}`` or ``{"x": ("up", "down")}``, and ``bounds={"x": ("from", "to")}``.
 
     Returns
     -------

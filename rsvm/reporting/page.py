@@ -30,6 +30,7 @@ class Section:
 
 
 def write_page(path: str | Path, title: str, sections: list[Section]) -> None:
+    """Write the sections under the title."""
     environment = jinja2.Environment(loader=jinja2.PackageLoader("rsvm.reporting"), autoescape=True)
     environment.filters["rows"] = rows_of
     environment.filters["embedded"] = lambda image: base64.b64encode(image.read_bytes()).decode()

@@ -43,6 +43,7 @@ def look(model: str) -> dict[str, Any]:
 
 
 def save(figure: Figure, path: Path) -> None:
+    """Write the figure in the format that the suffix names."""
     with atomic(path) as temporary:
         figure.savefig(temporary, metadata=UNDATED.get(path.suffix))
     # Each pass of the layout moves things a little: keep the first for all formats.

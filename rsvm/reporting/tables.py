@@ -34,6 +34,7 @@ def rows_of(table: pd.DataFrame) -> list[list[str]]:
 
 
 def markdown(table: pd.DataFrame) -> str:
+    """A pipe table."""
     special = r"([\\`*\[\]<>|&~$]|\b_|_\b)"
     header, *body = ([re.sub(special, r"\\\1", text) for text in row] for row in rows_of(table))
     rule = ["---:" if numeric else "---" for numeric in _numeric(table)]

@@ -29,7 +29,7 @@ class Folds:
     def of(
         cls, y: Array, groups: Array | None, count: int, seed: int, balanced: bool, most: int
     ) -> Self:
-        """Stratified folds that keep each group whole, on a sample of about `most` points or all."""
+        """Stratified folds that keep each group whole, on at most about `most` points."""
         total, sizes = len(y), np.unique(y, return_counts=True)[1]
         points = np.arange(total) if total <= most else _sample(y, most, seed)
         y, groups = y[points], None if groups is None else groups[points]

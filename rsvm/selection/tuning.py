@@ -42,7 +42,7 @@ class Trials:
 
     def works(self, among: Sequence[int]) -> Array:
         """For each candidate, whether it is usable in every outer fold."""
-        return self.usable[among].diagonal(0, 1, 2).all(axis=1)
+        return self.usable[among].diagonal(0, 1, 2).min(axis=1)
 
     def ranked(self, among: Sequence[int]) -> list[int]:
         """The candidates worth fitting to all the data, the best first.

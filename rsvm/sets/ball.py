@@ -11,6 +11,7 @@ from rsvm.sets.lifts import Lift, Peak, Split
 
 
 def dual_exponent(p: float) -> float:
+    """The q with 1 / p + 1 / q = 1."""
     return np.inf if p == 1 else 1 + 1 / (p - 1)
 
 

@@ -35,10 +35,12 @@ class Expansion:
 
 
 def constant(v: Array, value: Array) -> Expansion:
+    """The expansion of functions that do not depend on v."""
     return Expansion(value)
 
 
 def linear(v: Array, slopes: Array) -> Expansion:
+    """The expansion of functions that are linear in v."""
     return Expansion(v @ slopes, slopes)
 
 
@@ -57,6 +59,7 @@ class Derivatives:
         self.lift, self.function, self.parameters = lift, function, parameters
 
     def expand(self, v: Array) -> Expansion:
+        """The values, gradients and Hessians at v."""
         return self.function(v, *self.parameters)
 
     def take(self, i: Array) -> "Derivatives":

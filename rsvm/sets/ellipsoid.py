@@ -73,6 +73,7 @@ class CorrelatedEllipsoid(UncertaintySet):
 
     @cached_property
     def factor(self) -> Array:
+        """F with d = F z."""
         return self.kappa * square_root(np.asarray(self.cov))
 
     def support(self, G: Array) -> Array:

@@ -21,6 +21,7 @@ class Lift:
         self.bounded = slice(self.core if self.copies == 1 else 0, self.size)
 
     def w(self, v: Array) -> Array:
+        """The weights that v stands for."""
         return v[: self.n]
 
     def spread(self, A: Array) -> Array:

@@ -11,6 +11,8 @@ from rsvm.sets.lifts import Lift
 
 
 class Point(UncertaintySet):
+    """The origin alone, in n dimensions."""
+
     def __init__(self, n: int) -> None:
         self.n = n
 

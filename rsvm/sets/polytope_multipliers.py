@@ -13,6 +13,8 @@ from rsvm.sets.lifts import Lift
 
 
 class Multipliers(Derivatives):
+    """The derivatives of a polytope, whose own variables are the z of (28)."""
+
     has_variables = True
 
     def __init__(self, D: Array, room: Array, unit: Array, sign: Array) -> None:

@@ -15,6 +15,7 @@ from rsvm.sets.polytope import Polytope
 
 
 def box(data: UncertainData, user: str, eta: float = 1.0) -> Box:
+    """The stated box, scaled by eta about the point."""
     lower, upper = data.box(user)
     return Box(lower, upper) if eta == 1 else Box(eta * lower, eta * upper)
 
@@ -31,6 +32,7 @@ def radius(data: UncertainData, p: float, user: str) -> Array:
 
 
 def polytope(data: UncertainData, user: str, eta: float = 1.0) -> Polytope | Box:
+    """The stated polytope, or else the box, scaled by eta about the point."""
     if data.D is None or data.d is None:
         if data.lower is None:
             raise MissingFieldError(user, "polytope")
@@ -40,6 +42,7 @@ def polytope(data: UncertainData, user: str, eta: float = 1.0) -> Polytope | Box
 
 
 def ellipsoid(data: UncertainData, kappa: float, user: str) -> Ellipsoid | CorrelatedEllipsoid:
+    """The ellipsoid of kappa standard deviations."""
     if (std := data.marginal_std) is None:
         raise MissingFieldError(user, "moments")
     if data.is_correlated:

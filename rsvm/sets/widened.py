@@ -61,6 +61,7 @@ class Widened(UncertaintySet):
 def widened(
     inner: Ellipsoid | CorrelatedEllipsoid | OrthantSet, means: Box | None
 ) -> UncertaintySet:
+    """The set around each allowed mean, or the set itself if the means are exact."""
     return inner if means is None else Widened(inner, means)
 
 

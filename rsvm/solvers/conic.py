@@ -55,7 +55,7 @@ def build(problem: Problem, unit: Array, size: float) -> Program:
 
 
 def solve_conic(problem: Problem, solver: str, tol: float, most: float) -> Certified | None:
-    """The best of up to three scalings, unless the program has more than `most` coefficients.
+    """The best of up to three scalings, unless the program would cost more than `most` values.
 
     The last scaling uses the objective that the others found.
     """
@@ -72,7 +72,7 @@ def solve_conic(problem: Problem, solver: str, tol: float, most: float) -> Certi
         unit = np.minimum(1 / problem.scale, np.sqrt(size) if attempt else np.inf)
         program = build(problem, unit, size)
         stored = (getattr(each.value, "size", 1) for each in program.program.constants())
-        if max(stored, default=0) > most:
+        if max(stored, default=0) > 10 * most:  # a covariance's entry costs a tenth of a value
             break
         best = better(best, _attempt(problem, program, name, unit, size, tol))
         if best is not None and best.residual <= tol:

@@ -1,8 +1,30 @@
 """A primal-dual interior-point step (Mehrotra's) in the problem's few real unknowns.
 
-The unknowns are x = (v, b), where the set's lift maps v to w. Row i reads r_i(x) + s_i = xi_i. The
-nonnegative pairs are (s, alpha), (xi, cost - alpha), the lift's faces with their multipliers, and
-any that the set owns. They are stacked as `primal` and `dual`, and all of them are eliminated.
+The unknowns are x = (v, b), where the set's lift maps v to w and confines it to B v >= 0. With
+the hinge's argument r_i(x) = offset_i - y_i (w.x_i + b) + h_i(-y_i w), the problem is
+
+    minimise  R(w) + sum_i cost_i xi_i    subject to  r_i(x) + s_i = xi_i,  s, xi, B v >= 0.
+
+Let alpha, beta = cost - alpha and lambda be the multipliers of s, xi and B v, and let the columns
+of G be the gradients of the r_i. The central path solves, for a falling mu,
+
+    (1) stationarity       grad R + G alpha - B' lambda = 0
+    (2) feasibility        r + s - xi = 0
+    (3) complementarity    p d = mu weight,  for (p, d) = (s, alpha), (xi, beta), (B v, lambda)
+
+`primal` stacks the p and `dual` the d, followed by any pairs that the set owns. With
+aim = mu weight / d and ratio = p / d, Newton's linearisation of (3) is
+
+    (4) dp = aim - p - ratio dd.
+
+Putting (4) into (2) eliminates s and xi, and putting it into (1) eliminates lambda:
+
+    (5) dalpha = stiffness (G' dx + excess)     stiffness = 1 / (ratio_s + ratio_xi)
+                                                excess = r + aim_s - aim_xi
+    (6) M dx + G dalpha = -force                M = hess R + sum_i alpha_i hess h_i + B' B / ratio
+                                                force = grad R + G alpha - B' aim / ratio
+
+`newton` solves (5) and (6), with one matrix of about n + 1 rows.
 """
 
 import numpy as np
@@ -15,6 +37,8 @@ from rsvm.solvers.rows import Factored, linear_part
 
 
 class Iterate:
+    """A point near the central path: x, and the pairs in `primal` and `dual`."""
+
     trust = 0.15  # the share of the remaining gap that the sets' curvature may spoil in one step
 
     def __init__(self, problem: Problem, derivatives: Derivatives) -> None:
@@ -33,18 +57,22 @@ class Iterate:
 
     @property
     def is_curved(self) -> bool:
+        """Whether the rows are nonlinear in x, so that a step may need shortening."""
         return self.at.hessian is not None and not self.derivatives.has_variables
 
     @property
     def size(self) -> int:
+        """About how many numbers a step touches."""
         return len(self.x) * len(self.points) + len(self.dual)
 
     @property
     def is_screened(self) -> bool:
+        """Whether rows far from the margin have been dropped."""
         return len(self.points) < len(self.problem.y)
 
     @property
     def objective(self) -> float:
+        """The primal objective, with the iterate's own slacks."""
         cost = self.dual[self.s] + self.dual[self.xi]
         return self.problem.regulariser(self.lift.w(self.x)) + float(cost @ self.primal[self.xi])
 
@@ -97,6 +125,7 @@ class Iterate:
         self._expand()
 
     def _expand(self) -> None:
+        """Evaluate the rows r, and the sets' derivatives, at x."""
         own = self.primal[self.own], self.dual[self.own]
         self.compliance = self.derivatives.eliminate(self.dual[self.s], *own)
         self.at = self.derivatives.expand(self.x[:-1])
@@ -105,7 +134,11 @@ class Iterate:
         self.complementarity = float(self.primal @ self.dual)
 
     def step(self, floor: float) -> bool:
-        """Predict and correct, towards a complementarity of `floor` or more. False on a stall."""
+        """Predict and correct, towards a complementarity of `floor` or more. False on a stall.
+
+        The predictor aims at mu = 0. If it would leave the share `left` of the complementarity, the
+        corrector aims at left^3 of it, and takes off the term dp dd that (4) neglects.
+        """
         primal, dual, before = self.primal, self.dual, self.complementarity
         solve = self._factorise()
         if solve is None:
@@ -124,6 +157,7 @@ class Iterate:
         x, value, slope = self.x, self.at.value, None
         if self.is_curved and self.at.gradient is not None:
             slope = dx[:-1] @ self.at.gradient
+        # (2) is linearised too: shorten the step until the sets' curvature barely spoils it.
         for _ in range(40):
             self.x, self.primal = x + length * dx, primal + length * dprimal
             self.dual = dual + length * ddual
@@ -139,6 +173,7 @@ class Iterate:
         return True
 
     def _factorise(self) -> Solve | None:
+        """Form the matrices of (5) and (6), which predictor and corrector share."""
         at, self.ratio = self.at, self.primal / self.dual
         stiffness = 1 / (self.ratio[self.s] + self.ratio[self.xi] + self.compliance)
         if at.gradient is not None and (at.hessian is not None or self.G is self.A):
@@ -153,7 +188,7 @@ class Iterate:
         return factorise(diagonal, coupling, hessian, self.G, stiffness)
 
     def _direction(self, solve: Solve, aim: Array) -> tuple[Array, Array, Array, float]:
-        """Newton's step to primal * dual = aim * dual, and the length at which a pair hits 0."""
+        """Solve (5) and (6), recover the pairs by (4), and find the length at which one hits 0."""
         s, faces, ratio = self.s, self.faces, self.ratio
         row_constant, force_constant = self.derivatives.constants(aim[self.own])
         excess = self.rows + aim[s] - aim[self.xi] + row_constant

@@ -24,6 +24,7 @@ class Regulariser:
         return float(w @ w if self.q is None else np.linalg.norm(w, self.q)) / 2
 
     def conic(self, w: Any) -> Any:
+        """R(w) as a CVXPY expression."""
         import cvxpy as cp
 
         return (cp.sum_squares(w) if self.q is None else cp.norm(w, self.q)) / 2
@@ -53,6 +54,7 @@ class Problem:
 
     @property
     def is_hard(self) -> bool:
+        """Whether no slack is allowed."""
         return bool(np.isinf(self.cost[0]))
 
     @cached_property
@@ -88,10 +90,12 @@ class Problem:
 
     @cached_property
     def flat_rows(self) -> Array:
+        """Each row's hinge argument at w = 0."""
         return self.offset - self.y * self.flat_intercept
 
     @cached_property
     def flat_objective(self) -> float:
+        """The objective at w = 0."""
         return float(self.cost @ np.maximum(self.flat_rows, 0))
 
     def gain(self, w: Array, change: Array) -> float:

@@ -10,9 +10,9 @@ from rsvm.solvers.certificate import LAST_RESORT, Certified, better, certify
 from rsvm.solvers.native import solve_native
 from rsvm.solvers.problem import Problem
 
-# Clarabel takes several kilobytes for each coefficient, so these are about 1 GB and 8 GB. "auto"
+# Clarabel takes about 4 kB for each of the points' values, so these are 1 GB and 8 GB. "auto"
 # starts no more than the first as a fallback, and the second for a set without derivatives.
-MAX_FALLBACK_COEFFICIENTS, MAX_COEFFICIENTS = 250_000, 2_000_000
+MAX_FALLBACK_VALUES, MAX_VALUES = 200_000, 2_000_000
 
 
 def solve(problem: Problem, solver: str = "auto", tol: float = 1e-8) -> Certified:
@@ -38,7 +38,7 @@ def _attempts(problem: Problem, solver: str, tol: float) -> Iterator[Certified |
     most = np.inf
     if solver in ("auto", "native"):
         derivatives = problem.uncertainty.derivatives(-problem.y)
-        most = MAX_COEFFICIENTS if derivatives is None else MAX_FALLBACK_COEFFICIENTS
+        most = MAX_VALUES if derivatives is None else MAX_FALLBACK_VALUES
         if derivatives is not None:
             yield from _at_two_costs(
                 problem, lambda p: solve_native(p, derivatives, tol), tol, False

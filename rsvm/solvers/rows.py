@@ -27,6 +27,7 @@ class Factored:
         return x @ self.basis @ self.coordinates
 
     def take(self, i: Array, axis: int) -> "Factored":
+        """The columns i, as `ndarray.take` gives them."""
         return Factored(self.basis, self.coordinates.take(i, axis))
 
 
@@ -34,6 +35,7 @@ Rows = Array | Factored
 
 
 def linear_part(problem: Problem, derivatives: Derivatives) -> Rows:
+    """A, such that x @ A is the change in the rows, less their nonlinear support functions."""
     lift, (m, n), radius = derivatives.lift, problem.X.shape, derivatives.radius
     # A split doubles the rows. If the set adds only one direction, they still have rank n + 2.
     factored = radius is not None and lift.copies == 2 and m > 2 * lift.size

@@ -59,7 +59,7 @@ class Solution:
 
 
 def relative_gap(objective: float, bound: float) -> float:
-    """The distance as a share of the objective. A bound above it shows a fault too, so it counts."""
+    """The distance as a share of the objective. A bound above it is a fault, so it counts."""
     if not np.isfinite(objective):
         return np.inf
     return abs(objective - bound) / objective if objective else 0.0

@@ -62,8 +62,9 @@ def _conservativeness(
     if parts:
         yield (
             "How conservative? Conservativeness is the clearance that a model demands over what "
-            f"the true law needs. Under {rows.noise.iloc[0]} noise on {runs.dataset.iloc[0]}, among "
-            f"the fits that did not collapse, Chebyshev's against Bernstein's is {'; '.join(parts)}."
+            f"the true law needs. Under {rows.noise.iloc[0]} noise on {runs.dataset.iloc[0]}, "
+            "among the fits that did not collapse, Chebyshev's against Bernstein's is "
+            f"{'; '.join(parts)}."
         )
 
 
@@ -118,7 +119,7 @@ def _dependence(cite: Cite, guarantee: pd.DataFrame) -> Iterator[str]:
         yield (
             "What if the features are dependent? Under comonotone noise, which the models are told "
             "is uncorrelated, the largest sampled rate of any point in the sweep is "
-            f"{' and '.join(parts)}. Chebyshev allows dependence only if it is given the covariance."
+            f"{' and '.join(parts)}. Chebyshev allows dependence only if it is told of it."
         )
 
 
@@ -179,11 +180,11 @@ def _accuracy(cite: Cite, accuracy: pd.DataFrame, runs: pd.DataFrame) -> Iterato
         "accuracy", f"{scope}: median, in points", 100 * fair.difference.median(), "+z.2f"
     )
     yield (
-        f"Does robustness buy accuracy? {verdict}. With C tuned for each model, the 95% interval of "
-        f"its noisy test error less the plain SVM's lies {tally(robust, 'robust rows')} rows of "
-        "robust models. Leaving out comonotone noise, which adapts to each model, and the rows in "
-        f"which a seed collapsed, it lies {tally(fair, scope)}, whose median difference is {median} "
-        "points. The intervals are not corrected for their number."
+        f"Does robustness buy accuracy? {verdict}. With C tuned for each model, the 95% interval "
+        f"of its noisy test error less the plain SVM's lies {tally(robust, 'robust rows')} rows "
+        "of robust models. Leaving out comonotone noise, which adapts to each model, and the rows "
+        f"in which a seed collapsed, it lies {tally(fair, scope)}, whose median difference is "
+        f"{median} points. The intervals are not corrected for their number."
     )
 
 

@@ -32,6 +32,7 @@ def measure(
     name: str,
     config: Sampling,
 ) -> pd.DataFrame:
+    """The fits of one dataset and law, with their measures in place of their arrays."""
     measured = [
         _measure_seed(group, seeds[seed], law, (name, law.name, seed), config)
         for seed, group in fits[fits.status == "ok"].groupby("seed")

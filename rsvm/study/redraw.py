@@ -13,6 +13,7 @@ from rsvm.study.figures import render
 
 
 def redraw(name: str, tables: Path, out: Path, configfile: Path | None = None) -> list[Path]:
+    """The files written to `out`, in the default style or that of `configfile`."""
     if name not in FIGURES:
         raise ValueError(f"no figure is named {name!r}; choose from {', '.join(FIGURES)}")
     config = yaml.safe_load((project_root() / "config" / "default.yaml").read_bytes())

@@ -42,6 +42,7 @@ def differences(tables: list[Path], reference: Path = REFERENCE) -> list[str]:
 
 
 def compare(new: pd.DataFrame, old: pd.DataFrame) -> list[str]:
+    """A line for each way in which two tables differ by more than the tolerances."""
     if odd := sorted(set(new) ^ set(old)):
         return [f"only one side has the columns {', '.join(odd)}"]
     if len(new) != len(old):
@@ -64,10 +65,10 @@ def compare(new: pd.DataFrame, old: pd.DataFrame) -> list[str]:
     return found
 
 
-def update(tables: Iterable[Path], figures: Iterable[Path], reference: Path = REFERENCE) -> None:
+def update(tables: Iterable[Path], figures: Iterable[Path]) -> None:
     """Keep every table, so that figures can be redrawn from the reference, and the PNG figures."""
     for path in (*tables, *(figure for figure in figures if figure.suffix == ".png")):
-        target, content = reference / path.parent.name / path.name, path.read_bytes()
+        target, content = REFERENCE / path.parent.name / path.name, path.read_bytes()
         for stale in (target, target.with_name(f"{path.name}.gz")):
             stale.unlink(missing_ok=True)
         if path.suffix == ".csv" and len(content) > COMPRESS_ABOVE:

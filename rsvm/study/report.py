@@ -22,6 +22,7 @@ TERMS = (
 
 
 def write_report(path: Path, config: Study) -> None:
+    """From the tables and figures beside `path`."""
     names = ("runs", *EXPERIMENTS, *SUMMARIES)
     tables = {name: export.read(path.parent / "tables", name) for name in names}
     sections = [

@@ -71,6 +71,7 @@ def chebyshev_vs_bernstein(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def crossing(frontier: pd.DataFrame) -> pd.DataFrame:
+    """For each relative variance, where the bounds meet in closed form and as trained."""
     table = frontier[frontier.kind != "trained"].pivot_table("epsilon", "v", "kind")
     return table.reindex(columns=["closed_form", "trained_crossing"]).dropna().reset_index()
 
@@ -95,6 +96,7 @@ def identities(equivalences: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def imputation(missing: pd.DataFrame) -> pd.DataFrame:
+    """Test error on missing pixels, and its paired difference from imputation alone."""
     plain = missing[missing.formulation == "nominal"].set_index("seed").test_error
     kept = missing[~missing.collapsed]
     return paired(kept, ["formulation", "epsilon"], "test_error", kept.seed.map(plain))

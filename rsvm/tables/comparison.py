@@ -116,8 +116,8 @@ def plan(settings: CompareSettings) -> Comparison:
         if formulation is choices.PLAIN and reason:
             raise ValueError(reason)
         # On exact values, a set's size would be made up.
-        invented = data.is_plain and formulation.knobs and name not in asked
-        reasons[name] = NO_UNCERTAINTY if invented and not asked else reason
+        invented = data.is_plain and formulation.knobs and not asked
+        reasons[name] = NO_UNCERTAINTY if invented else reason
     reasons |= {BOOSTING: None, ERRORS_ALONE: None if layout.states_uncertainty else NO_UNCERTAINTY}
     skipped = {name: reason for name, reason in reasons.items() if reason}
     return Comparison(

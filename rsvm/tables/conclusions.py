@@ -79,16 +79,16 @@ def _robustness(comparison: Comparison, outcomes: Outcomes) -> str:
         return "Robustness was not tested: no robust formulation that was asked for applies."
     if not (working := [outcome for outcome in robust if not outcome.collapsed]):
         return (
-            "Robustness was not tested: every robust formulation that applies collapses, unless its "
-            f"guarantee is weaker than those tried first{gap_hint(table)}."
+            "Robustness was not tested: every robust formulation that applies collapses, unless "
+            f"its guarantee is weaker than those tried first{gap_hint(table)}."
         )
     best = working[ranking([-folds.score(outcome.right).mean for outcome in working])[0]]
     # The best of several is picked after the fact, so its interval must allow for all of them.
     gain, low, high = folds.difference(best.right, plain, tests=len(robust))
     found = (
         f"the best robust formulation, {best.method} ({best.settings}), scores "
-        f"{folds.score(best.right).mean:.3f}, which is {gain:+.3f} from the plain SVM (95% interval "
-        f"{low:+.3f} to {high:+.3f}, allowing for the {len(robust)} tried)"
+        f"{folds.score(best.right).mean:.3f}, which is {gain:+.3f} from the plain SVM (95% "
+        f"interval {low:+.3f} to {high:+.3f}, allowing for the {len(robust)} tried)"
     )
     if low > 0:
         return f"Robustness helps accuracy: {found}."

@@ -119,7 +119,7 @@ class TableModel:
         return pd.DataFrame(front | results, index=index)
 
     def _id(self, cells: Cells, wanted: list[str], reading: FileOptions) -> str | None:
-        """The model's, or the file's index, a column named like an id, or a first column of distinct texts."""
+        """The model's id, the file's index, a name like an id's, or a first column of texts."""
         for name in filter(None, (self.layout.id, self.layout.replicates, *cells.index)):
             if found := cells.names.get(name):
                 return found
@@ -166,6 +166,6 @@ class TableModel:
         """Rows whose uncertainty is unknown. A bound of 0 would pass them off as exact."""
         if absent:
             return np.ones(len(missing), bool), f"the table lacks {listed(absent, 2)}"
-        return ~missing.any(axis=1) & (
+        return (missing.sum(axis=1) == 0) & (
             not self.layout.states_uncertainty
         ), "no uncertainty is stated"

@@ -189,9 +189,10 @@ def _array(name: str, values: Any, *shape: int) -> Array:
 
 def _pipeline(saved: _Model) -> Pipeline:
     state, names, fitted = saved.preparation, saved.layout.names, _fitted(saved)
-    kernel = {"kernel", "gamma", "degree", "coef0", "noise"}
-    given = {} if saved.kernel is None else dict(saved.kernel, kernel=saved.kernel.name)
-    svc = RobustSVC(**dict(saved.settings), **{k: v for k, v in given.items() if k in kernel})
+    svc = RobustSVC(**saved.settings.model_dump())
+    if (kernel := saved.kernel) is not None:
+        given = kernel.model_dump(include={"gamma", "degree", "coef0", "noise"})
+        svc.set_params(kernel=kernel.name, **given)
     svc.fitted_, n = fitted, len(names)
     pipeline = Pipeline([*preparation(saved.layout).steps, ("classifier", svc)])
     steps = pipeline.named_steps

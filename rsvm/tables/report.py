@@ -22,6 +22,7 @@ METHOD = (
 
 
 def write_report(folder: Path, comparison: Comparison, results: list[Outcome]) -> None:
+    """Write them all to `folder`."""
     settings = comparison.settings
     folds, outcomes = comparison.folds, {outcome.method: outcome for outcome in results}
     summary, knobs = findings.summary(comparison, outcomes), findings.by_knob(folds, outcomes)

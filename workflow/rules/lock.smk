@@ -8,4 +8,6 @@ except (OSError, ValueError) as error:
 
 onstart:
     if LOCK is None:
-        raise WorkflowError(f"another run is writing {RESULTS}: wait for it, or use another name")
+        raise WorkflowError(
+            f"another run is writing {RESULTS}: wait for it, or use another name"
+        )

@@ -65,7 +65,9 @@ rule run_experiment:
         code=[
             *MODELS,
             *code("evaluation/*.py", "preprocessing/*.py", "reporting/plane.py"),
-            *study_code("experiments/curved", "experiments/judging", "datasets/*", "train", "seeds"),
+            *study_code(
+                "experiments/curved", "experiments/judging", "datasets/*", "train", "seeds"
+            ),
         ],
     output:
         f"{RESULTS}/tables/{{experiment}}.csv",

@@ -1,7 +1,7 @@
 """Uncertain datasets: a geometry, a noise law and a seed."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,6 +72,7 @@ def generate(
 
 
 def save(path: str | Path, seeds: list[dict[str, Sample]]) -> None:
+    """Write each seed's parts to one file."""
     arrays = {
         f"{seed}/{part}/{field}": values
         for seed, samples in enumerate(seeds)
@@ -83,7 +84,8 @@ def save(path: str | Path, seeds: list[dict[str, Sample]]) -> None:
 
 
 def load(path: str | Path) -> list[dict[str, Sample]]:
-    nested: dict[str, dict[str, dict[str, Array]]] = {}
+    """What `save` wrote."""
+    nested: dict[str, dict[str, dict[str, Any]]] = {}
     with np.load(path) as arrays:
         for key, values in arrays.items():
             seed, part, field = key.split("/")

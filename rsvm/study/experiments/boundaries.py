@@ -19,6 +19,7 @@ MODELS: list[dict[str, Any]] = [
 
 
 def run(config: SideStudies) -> pd.DataFrame:
+    """The picture of each model on each shape."""
     tables = []
     for shape in SHAPES:
         data, y = curved(shape, 150, "uniform_box", "boundaries")

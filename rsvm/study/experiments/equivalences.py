@@ -17,6 +17,7 @@ from rsvm.study.seeds import stream
 
 
 def run(config: SideStudies) -> pd.DataFrame:
+    """A row for each identity, with the relative difference between its two sides."""
     n, law, constant = 4, LAWS["uniform_box"], float(nu(0, 0, 1 / 3))
     X, y, std = overlapping(n, 80, 0.1, stream("equivalences"))
     box, isotropic = law.describe(X, std), law.describe(X, np.full(X.shape, 0.1))

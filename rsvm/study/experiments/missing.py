@@ -22,6 +22,7 @@ MODELS = (("nominal", np.nan), ("chebyshev", 0.5), ("chebyshev", 0.2), ("chebysh
 
 
 def run(config: SideStudies) -> pd.DataFrame:
+    """A row for each repeat and model, at tuned C."""
     X, digit = load_digits(return_X_y=True)
     chosen = np.isin(digit, (3, 8))
     repeats = range(config.experiments.repeats)

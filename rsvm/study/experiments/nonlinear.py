@@ -14,6 +14,7 @@ RISKS = (0.02, 0.1, 0.4)
 
 
 def run(config: SideStudies) -> pd.DataFrame:
+    """A row for each shape and model, with its verdict and test error."""
     m, draws = config.experiments.nonlinear_points, config.experiments.nonlinear_draws
     cases: list[tuple[str, dict[str, Any]]] = [
         (noise, {"formulation": "chebyshev", "kernel": kernel, "epsilon": epsilon, "noise": noise})

@@ -1,5 +1,7 @@
 """Moments estimated from k replicates, held to their promise under the true law."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -19,6 +21,7 @@ DRAWS = 5000
 
 
 def run(config: SideStudies) -> pd.DataFrame:
+    """A row for each number of replicates, repeat and way to estimate the moments."""
     tables = [
         _repeat(k, seed, config.solver)
         for k in config.experiments.replicates
@@ -33,7 +36,8 @@ def _repeat(k: int, seed: int, solver: str) -> pd.DataFrame:
     X, y, std = overlapping(N, M, NOISE, rng)
     test_X, test_y, _ = overlapping(N, 2000, NOISE, rng)
     truth = law.describe(X, std)
-    source, bounds = law.source(truth), {"lower": truth.lower, "upper": truth.upper}
+    source = law.source(truth)
+    bounds: dict[str, Any] = {"lower": truth.lower, "upper": truth.upper}
     draws = np.array([X[i] + source.perturbations(rng, i, k) for i in range(M)])
     rows, groups = draws.reshape(-1, N), np.repeat(np.arange(M), k)
     own = UncertainData(draws.mean(axis=1), std=draws.std(axis=1, ddof=1), **bounds)

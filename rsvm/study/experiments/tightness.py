@@ -50,6 +50,7 @@ def bernstein_extreme(X: Array, half_width: Array, epsilon: float) -> UncertainD
 
 
 def run(config: SideStudies) -> pd.DataFrame:
+    """A row for each case, with its verdict."""
     rows, draws = [], config.experiments.draws
 
     def fit(name: str, sample: Sample, **knobs: Any) -> RobustSVC:

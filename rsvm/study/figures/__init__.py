@@ -15,6 +15,7 @@ from rsvm.study.figures.layout import Style
 
 
 def module(name: str) -> ModuleType:
+    """That of the figure."""
     return import_module(f"{__name__}.{name}")
 
 

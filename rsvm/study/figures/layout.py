@@ -24,6 +24,7 @@ class Style:
     focus: Focus
 
     def applied(self) -> AbstractContextManager[None]:
+        """A context with Matplotlib set accordingly."""
         size = self.settings.font_size
         rc = dict(sns.axes_style("ticks")) | {
             "font.family": self.settings.font,
@@ -91,6 +92,7 @@ def plain_ticks(axes: Axes, values: list[float]) -> None:
 
 
 def risk_axis(axes: Axes) -> None:
+    """A logarithmic x axis with ordinary numbers."""
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("")

@@ -1,0 +1,131 @@
+"""A method, a knob or a dataset is one file, which reaches the commands and the study."""
+
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from problems import blobs
+from sklearn.linear_model import Ridge
+
+from rsvm import (
+    CollapseWarning,
+    RobustSVC,
+    check_formulation,
+    collapse_threshold,
+    load_model,
+    violation_rates,
+)
+from rsvm.noise import LAWS
+from rsvm.study import datasets
+from rsvm.study.config import load
+from rsvm.study.datasets.gaussians import Gaussians
+from rsvm.study.datasets.geometry import Geometry
+from rsvm.study.measure import measure
+from rsvm.study.train import train
+
+ROOT = Path(__file__).parents[1]
+BUDGET, SQUARES = (ROOT / f"docs/examples/{name}.py" for name in ("budget", "least_squares"))
+Budget, LeastSquares = runpy.run_path(BUDGET)["Budget"], runpy.run_path(SQUARES)["LeastSquares"]
+DATA, Y = blobs(40, 3)
+
+
+@pytest.fixture
+def frame():
+    return pd.read_csv(ROOT / "data/examples/wdbc.csv").iloc[::12, :8].reset_index(drop=True)
+
+
+def test_a_method_that_is_no_set():
+    check_formulation(LeastSquares())
+    model = RobustSVC(LeastSquares(trust=0), C=2).fit(DATA, Y)
+    np.testing.assert_allclose(model.coef_[0], Ridge(0.5).fit(DATA.X, Y).coef_)
+    np.testing.assert_allclose(model.slack_, np.maximum(1 - Y * model.decision_function(DATA), 0))
+    assert model.bound_ == 1 and np.isnan(model.gap_) and not hasattr(model, "alpha_")
+    assert violation_rates(model, DATA, Y, noise="gaussian").violation.max() > 0.4
+
+
+def test_a_knob_of_ones_own_is_checked_advised_on_and_frozen():
+    with pytest.raises(ValueError, match=r"gamma must be in \[0, inf\)"):
+        RobustSVC(Budget(-1)).fit(DATA, Y)
+    with pytest.warns(CollapseWarning, match="lower eta or lower gamma"):
+        RobustSVC(Budget(), eta=20).fit(DATA, Y)
+    model = RobustSVC(Budget(1)).fit(DATA, Y)
+    before = model.worst_case_margin(DATA, Y)
+    model.set_params(formulation__gamma=3)
+    np.testing.assert_array_equal(model.worst_case_margin(DATA, Y), before)
+
+
+def test_its_threshold_is_found():
+    class Sized(Budget):
+        knobs = ()
+
+    data = DATA.replace(lower=DATA.X - 5, upper=DATA.X + 5)
+    gamma = collapse_threshold(data, Y, Sized(), rtol=1e-3)
+    assert gamma == pytest.approx(collapse_threshold(DATA.X, Y, "ball", p=1) / 5, rel=2e-3)
+
+
+def test_fit_tunes_a_plugins_knobs_and_the_model_needs_no_plugin(rsvm, frame):
+    plugin = shutil.copy(SQUARES, "mine.py")
+    flags = "--plugin", plugin, "--formulation", "least_squares", "-C", 1
+    assert rsvm.fit(frame, *flags, "--knob", "trust", "1e9", "5e-1") == 0
+    assert "least_squares, C = 1, trust = 0.5" in rsvm.out and "Guarantee: none" in rsvm.out
+    assert rsvm.fit(frame, *flags, "--knob", "trust", "much") == 1 and "trust must" in rsvm.err
+    assert rsvm.fit(frame, *flags, "-o", plugin) == 1 and "also an input" in rsvm.err
+    assert rsvm.fit(frame, "--plugin", plugin) == 0 and "least_squares" in rsvm.out
+    budget = "--plugin", BUDGET, "--sigmas", 1, "-C", 1, "--eta", 1, "--folds", 3
+    assert rsvm.fit(frame, *budget, "--formulation", "budget") == 0 and "gamma = " in rsvm.out
+    assert str(ROOT) not in Path("m.json").read_text()
+    result, model = rsvm.predict(frame), load_model("m.json").classifier
+    assert (result.prediction == frame.diagnosis).mean() > 0.8 and result.flip_bound.notna().all()
+    assert (model.formulation_, model.bound_) == ("budget", 0)
+
+
+def test_compare_tunes_them_too_and_reruns_when_the_plugin_changes(rsvm, frame):
+    frame.to_csv("t.csv", index=False)
+    flags = (
+        "--label",
+        "diagnosis",
+        "--plugin",
+        "mine.py",
+        "--formulations",
+        "least_squares",
+        "-C",
+        1,
+    )
+    for grid in ("1, 4, 0.25", "7, 2"):
+        Path("mine.py").write_text(SQUARES.read_text().replace("1, 4, 0.25", grid))
+        assert rsvm.run("compare", "t.csv", *flags, "--cores", 1) == 0
+        tried = pd.read_csv("results/compare_t/knobs.csv").knob.tolist()
+        assert tried == [f"trust = {value}" for value in grid.split(", ")]
+
+
+def study(**changes):
+    default = yaml.safe_load((ROOT / "config/default.yaml").read_text())
+    return load(default | json.loads(json.dumps(changes, default=str)))
+
+
+def test_the_study_takes_such_a_method_and_a_new_geometry(monkeypatch):
+    monkeypatch.setitem(datasets.GEOMETRIES, "rare", Geometry(Gaussians(share=0.2)))
+    config = study(
+        plugins=[SQUARES], formulations=["least_squares"], datasets=[{"geometry": "rare"}]
+    )
+    law = LAWS["gaussian"]
+    seeds = [
+        datasets.generate("rare_10", config.cells["rare_10", "gaussian"], law, 0, config.sizes)
+    ]
+    runs = measure(train(seeds, law, config), seeds, law, "rare_10", config)
+    assert set(runs.model) == {f"least_squares (trust={trust})" for trust in (1, 4, 0.25)}
+    assert set(runs.status) == {"ok"} and runs.verdict.isna().all() and runs.test_error.min() < 0.1
+
+
+def test_a_plain_field_that_yaml_reads_as_text_is_a_number(tmp_path):
+    plain = BUDGET.read_text().split("    gamma: float = Knob")
+    (path := tmp_path / "plain.py").write_text(
+        f"{plain[0]}    gamma: float = 2.0\n{plain[1].partition(chr(10))[2]}"
+    )
+    knobs = yaml.safe_load("budget: {gamma: [5e-1, 2]}")
+    assert study(plugins=[path], knobs=knobs).knobs["budget"]["gamma"] == [0.5, 2]
