@@ -42,7 +42,7 @@ SHAPES = [(8, 2, 3), (40, 2, 5), (40, 2, 30), (40, 2, 60), (20, 5, 100), (30, 2,
 @pytest.mark.parametrize("m, k, n", SHAPES)
 def test_the_promise_holds_or_the_model_collapses(m, k, n, noise):
     excess, over = [], []
-    for seed, distance in enumerate([0, 1.5, 1.5, 3, 3, 5, 8, 15]):
+    for seed, distance in enumerate([0, 1.5, 1.5, 3, 3, 5, 8, 15] * (5 if m == 8 else 1)):
         rows, groups, y, means, law = subjects(m, k, n, distance, seed, noise=noise)
         data = UncertainData.from_replicates(rows, groups)
         for epsilon in (0.01, 0.1, 0.3):

@@ -8,9 +8,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import RobustScaler
 from sklearn.svm import SVC
 
-from rsvm import read_table
+from rsvm import UncertainData, UncertainScaler, read_table
+from rsvm.formulations import FORMULATIONS
 from rsvm.knobs import COST
 from rsvm.reading.preparation import TableImputer
+from rsvm.selection import tuning
+from rsvm.selection.folds import Folds
+from rsvm.selection.grids import grid
 from rsvm.tables import candidates
 from rsvm.tables.fitting import Search, fit_table
 from rsvm.tables.options import FitOptions
@@ -45,6 +49,19 @@ def test_nested_score_equals_a_grid_search_inside_each_fold(tmp_path):
         chosen.add(inner.best_params_["svc__C"])
     assert len(chosen) > 1
     assert search.run().scores["accuracy"] == pytest.approx(right / 100)
+
+
+def test_fits_that_a_larger_c_cannot_change_are_not_repeated(monkeypatch):
+    X, y = blobs(30, 40)
+    data, folds = UncertainData(X, std=0.5), Folds.of(y, None, 3, 0, False, 100)
+    arguments = grid(FORMULATIONS["chebyshev"], {}), UncertainScaler(), data.__getitem__, folds
+    fits, fit = [], tuning.fit_quietly
+    monkeypatch.setattr(tuning, "fit_quietly", lambda *given: fits.append(1) or fit(*given))
+    quick, count = tuning.cross_validate(*arguments), len(fits)
+    monkeypatch.setattr(tuning, "_solves_too", lambda *_: False)
+    whole = tuning.cross_validate(*arguments)
+    assert count < len(fits) - count and 0 < whole.usable.mean() < 1
+    np.testing.assert_equal((quick.right, quick.usable), (whole.right, whole.usable))
 
 
 def test_split_by_stops_related_rows_from_leaking(tmp_path):

@@ -92,11 +92,8 @@ class Scatter(NamedTuple):
         """
         residual, k, n = X - means(X, subject)[subject], np.bincount(subject), X.shape[1]
         level, degrees = _levels(residual, subject, self.pool)
-        # A few replicates may agree by luck. So no subject counts as quieter than the pool, and
-        # each level is raised by its own standard error.
-        unknown = 1 / (1 + degrees * self.heterogeneity)
-        level = 1 + np.maximum(level - 1, 0) * (1 - unknown)
-        level *= 1 + np.sqrt(2 * self.heterogeneity * unknown)
+        # A few replicates may agree by luck, so no subject counts as quieter than the pool.
+        level = 1 + np.maximum(level - 1, 0) * (1 - 1 / (1 + degrees * self.heterogeneity))
         # A covariance takes more than n replicates to estimate, so the pool counts as that many.
         prior = n + 10
         share = (1 + (1 + self.overfit) / k) / (prior + k - 1)

@@ -92,13 +92,10 @@ class BetaBox(StandardisedLaw):
         variance = row_dot((G * width) ** 2, 1 / (4 * (a + b + 1)))
         bound = np.exp(-divide(np.maximum(beyond, 0) ** 2, 2 * variance)) * (depth > 0)
 
-        def tails(i: Array) -> tuple[Array, Array]:
-            return lattice.lower_tail(
-                _shortfall, shapes[:, i], span[i], depth[i], largest_only=True
-            )
-
-        floor = tails(np.lexsort([bound, depth > 0])[-1:])[0][0]
-        rates, errors = tails(np.flatnonzero((depth > 0) & (bound >= floor / 2)))
+        i = np.lexsort([bound, depth > 0])[-1:]
+        rough, error = lattice.lower_tail(_shortfall, shapes[:, i], span[i], depth[i], True, 64)
+        i = np.flatnonzero((depth > 0) & (bound >= (rough - error) / 2))
+        rates, errors = lattice.lower_tail(_shortfall, shapes[:, i], span[i], depth[i], True)
         return float(rates.max()), float(errors[rates.argmax()])
 
     def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
@@ -127,8 +124,13 @@ class UniformBox(BetaBox):
 
 
 def _shortfall(shapes: Array, x: Array) -> Array:
+    a, b, _, length = shapes
     if (shapes[:2] == 1).all():
         return x * x / 2
+    if (length == 1).all() and (np.minimum(np.abs(a - 1), np.abs(b - 1)) < 1e-9).all():
+        with np.errstate(divide="ignore"):  # the density is a power of x, or of 1 - x
+            rising, falling = np.exp((a + 1) * np.log(x)), np.expm1((b + 1) * np.log1p(-x))
+        return np.where(np.abs(b - 1) < 1e-9, rising / (a + 1), x + falling / (b + 1))
     # The beta function is slow, so it is spared the ends, where most of a short term's nodes lie.
     inside, out = (x > 0) & (x < 1), np.zeros(x.shape)
     out[inside] = _beta_shortfall(np.broadcast_to(shapes, (4, *x.shape))[:, inside], x[inside])

@@ -27,7 +27,12 @@ def _masses(shortfall: Shortfall, shapes: Array, span: Array, step: Array, nodes
 
 
 def lower_tail(
-    shortfall: Shortfall, shapes: Array, span: Array, t: Array, largest_only: bool = False
+    shortfall: Shortfall,
+    shapes: Array,
+    span: Array,
+    t: Array,
+    largest_only: bool = False,
+    finest: int = 1 << 16,
 ) -> tuple[Array, Array]:
     """P(S < t) for each row's sum, and the change from a lattice half as fine as its error.
 
@@ -41,7 +46,7 @@ def lower_tail(
     i, nodes, (probability, error) = np.arange(len(t)), 128, np.zeros((2, len(t)))
     nodes //= 4 if largest_only else 1
     coarse = on_lattice(i, nodes)
-    while len(i) and nodes < 1 << 16:
+    while len(i) and nodes < finest:
         fine = on_lattice(i, nodes := 2 * nodes)
         # Richardson's step removes the second-order term, which is a third of the change.
         probability[i] = np.minimum(fine * divide(fine, coarse, fill=1) ** (1 / 3), 1)

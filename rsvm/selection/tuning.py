@@ -15,6 +15,8 @@ from sklearn.base import clone
 from rsvm.arrays import Array
 from rsvm.errors import InseparableError, UncertifiedError
 from rsvm.estimators.base import fit_quietly
+from rsvm.estimators.svc import RobustSVC
+from rsvm.formulations import Formulation
 from rsvm.progress import progress
 from rsvm.selection.folds import Folds
 from rsvm.selection.ranking import ranking
@@ -82,9 +84,11 @@ def cross_validate(
         held, steps = np.isin(folds.fold, (i, j)), clone(preparation)
         train = steps.fit_transform(take(folds.points[~held]))
         test, other = steps.transform(take(folds.points[held])), i + j - folds.fold[held]
+        model: Any = None
         for c, estimator in enumerate(estimators):
             try:
-                model = fit_quietly(clone(estimator), train, folds.y[~held])
+                if not _solves_too(model, estimator):
+                    model = fit_quietly(clone(estimator), train, folds.y[~held])
             except (InseparableError, UncertifiedError):
                 usable[c, i, j] = usable[c, j, i] = False
                 failures += 1
@@ -92,6 +96,24 @@ def cross_validate(
             usable[c, i, j] = usable[c, j, i] = not is_constant(model)
             right[c, other, held] = model.predict(test) == folds.y[held]
     return Trials(folds, right, usable, failures)
+
+
+def _solves_too(model: Any, estimator: Any) -> bool:
+    """Whether a linear fit is also optimal at that larger C: it has no slack, or has collapsed."""
+    if not isinstance(model, RobustSVC) or model.kernel != "linear":
+        return False
+    formulation, wanted = model.fitted_.formulation, vars(estimator)
+    hinge = (
+        type(formulation).fit is Formulation.fit
+        and not formulation.regulariser(model.fitted_.knobs).q
+    )
+    same = all(getattr(model, name, None) == wanted[name] for name in wanted.keys() - {"C"})
+    return (
+        hinge
+        and same
+        and wanted["C"] > model.C
+        and (is_constant(model) or model.slack_.max() < 1e-7)
+    )
 
 
 def refit(ranked: Sequence[Any], data: Any, y: Array) -> Any:
