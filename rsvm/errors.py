@@ -32,7 +32,7 @@ class CorrelationError(ValueError):
     """A formulation that assumes independent features was given correlated ones."""
 
     def __str__(self) -> str:
-        return f"{self.args[0]} assumes independent features, but cov has correlations"
+        return f"{self.args[0]} assumes independent features, but the data has correlations"
 
 
 class InseparableError(ValueError):

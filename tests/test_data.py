@@ -168,3 +168,5 @@ def test_confidence_bounds_do_not_claim_that_features_are_uncorrelated():
     model = RobustSVC(epsilon=0.3).fit(data, y)
     assert not model.collapsed_
     assert replicate_rates(model, data, y, rows, groups).violation.max() <= 0.3
+    with pytest.raises(ValueError, match="assumes independent features"):
+        RobustSVC("bernstein_box").fit(data[:3], y[:3])

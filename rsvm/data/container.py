@@ -15,7 +15,7 @@ from rsvm.errors import MissingFieldError
 
 POSITIONS = ("X", "lower", "upper", "mean_lower", "mean_upper")
 ARRAYS = (*POSITIONS, "std", "cov", "radius", "D", "d")
-ANNOTATIONS = ("row_labels", "column_labels", "groups", "correlations_unknown", "allow_nan")
+ANNOTATIONS = ("row_labels", "column_labels", "groups", "correlations_unknown", "dependent", "allow_nan")
 
 
 class UncertainData:
@@ -48,6 +48,8 @@ class UncertainData:
         Each point's subject.
     correlations_unknown : bool, default=False
         If true, `std` does not claim that the features are uncorrelated.
+    dependent : bool, default=False
+        If true, the features are known not to be independent, as the Bernstein models assume.
     allow_nan : bool, default=False
         If true, `std`, `lower` and `upper` may be NaN beside a value that is there.
 
@@ -79,6 +81,7 @@ class UncertainData:
         column_labels: Any = None,
         groups: ArrayLike | None = None,
         correlations_unknown: bool = False,
+        dependent: bool = False,
         allow_nan: bool = False,
     ) -> None:
         points = checks.numbers("X", X)
@@ -106,7 +109,8 @@ class UncertainData:
         fillable &= all(field is None for field in (mean_lower, radius, D))
         missing = np.isnan(points) if fillable and np.isnan(points.sum()) else False
         self.allow_nan = fillable and (allow_nan or missing is not False)
-        self.correlations_unknown, names = correlations_unknown, self.feature_names
+        self.correlations_unknown, self.dependent = correlations_unknown, dependent
+        names = self.feature_names
 
         def field(name: str, values: Any, shape: tuple[int, ...] = (m, n)) -> Array | None:
             if values is None:
@@ -203,7 +207,6 @@ class UncertainData:
             row_labels=subjects,
             column_labels=rows.column_labels,
             groups=subjects,
-            correlations_unknown=confidence is not None,
         )
 
     @property

@@ -38,9 +38,10 @@ def summarise(
             "confidence needs lower and upper: bounds that hold for every possible measurement, "
             "which the smallest and largest replicate are not"
         )
-    _warn_if_correlated(residual, len(X) - len(k))
+    dependent = _clearly_correlated(residual, len(X) - len(k))
     variance = means(residual**2, subject) * divide(k, k - 1)[:, None]
-    return fields | _moment_bounds(variance, k[:, None], confidence, **fields)
+    moments = _moment_bounds(variance, k[:, None], confidence, **fields)
+    return fields | moments | {"correlations_unknown": True, "dependent": dependent}
 
 
 def means(X: Array, subject: Array) -> Array:
@@ -154,18 +155,19 @@ def _stacked(residual: Array, subject: Array) -> Array:
     return own
 
 
-def _warn_if_correlated(residual: Array, freedom: int) -> None:
+def _clearly_correlated(residual: Array, freedom: int) -> bool:
     """A t statistic that stays valid when subjects differ in their scatter."""
     u = divide(residual, np.abs(residual).max(axis=0))
     t = divide(u.T @ u, np.sqrt((u**2).T @ u**2 * len(u) / max(freedom, 1)))
     np.fill_diagonal(t, 0)
-    if np.abs(t).max() > 6:
+    if found := bool(np.abs(t).max() > 6):
         j, k = np.unravel_index(np.abs(t).argmax(), t.shape)
         warnings.warn(
             f"the replicates of features {j} and {k} are correlated, so the Bernstein models, "
-            "which assume independence, have no guarantee: use chebyshev or interval",
+            "which assume independence, will refuse them: use chebyshev or interval",
             stacklevel=4,
         )
+    return found
 
 
 def _moment_bounds(

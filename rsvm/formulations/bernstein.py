@@ -35,7 +35,7 @@ class Bernstein(ChanceConstrained):
 
     def support_box(self, data: UncertainData) -> Box:
         """The stated bounds, if the features may be independent."""
-        if data.is_correlated:
+        if data.dependent or data.is_correlated:
             raise CorrelationError(self.name)
         return stated.box(data, self.name)
 
@@ -61,7 +61,7 @@ class Bernstein(ChanceConstrained):
 
     def tail(self, data: UncertainData, knobs: Knobs, G: Array, clearance: Array) -> Array:
         free = super().tail(data, knobs, G, clearance)
-        if data.lower is None or data.is_correlated:
+        if data.lower is None or data.dependent or data.is_correlated:
             return free
         ratio = divide(beyond_means(data, G, clearance), Ellipsoid(self.proxy(data)[0]).support(G))
         return np.minimum(free, np.exp(-(ratio**2) / 2))

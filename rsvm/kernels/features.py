@@ -113,8 +113,8 @@ class FeatureMap:
         """The named law's centres, and its half-widths, deviations or factors of covariances."""
         if self.noise is None:
             raise MissingFieldError("with a kernel, a chance constraint", "law")
-        if data.mean_lower is not None:
-            raise ValueError("a kernel needs the exact law, so the means cannot have bounds")
+        if data.mean_lower is not None or data.correlations_unknown:
+            raise ValueError("a kernel needs the exact law, with its means and its correlations")
         if self.noise == "gaussian":
             return data.X, stated.gaussian_factor(data)
         lower, upper = data.box("uniform_box noise")

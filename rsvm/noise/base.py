@@ -168,7 +168,7 @@ class NoiseLaw(ABC):
         ndarray of shape (m,)
             By default, from the stated moments.
         """
-        return stated.ellipsoid(data, 1, self.name).support(G)
+        return stated.ellipsoid(data.replace(correlations_unknown=False), 1, self.name).support(G)
 
     def tail(self, data: UncertainData, G: Array, threshold: Array) -> tuple[Array, Array]:
         """P(G_i.d_i > threshold_i), and an estimate of its absolute error.
