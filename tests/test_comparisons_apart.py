@@ -45,12 +45,15 @@ def test_tables_of_one_name_each_get_their_own_results(rsvm):
     reports = [Path(said.split("Report: ")[1].strip()) for said in (first, second)]
     assert rsvm.run("compare", "b/data.csv", *QUICK) == 0 and str(reports[1]) in rsvm.out
     assert [PERFECT in report.read_text() for report in reports] == [True, False]
+    Path("c.yaml").write_text("compare: {file: c/data.csv, table: {label: y}}")
+    write("c/data.csv", 5)
+    assert rsvm.run("study", "--configfile", "c.yaml") == 1 and "other results" in rsvm.err
 
 
 def test_the_users_own_folders_are_left_alone(rsvm):
     write("t.csv", 20)
     for folder in ("default", "profiles/default", "results/compare_t", "results/quick"):
-        Path(folder).mkdir(parents=True)
+        Path(folder, "logs").mkdir(parents=True)
         Path(folder, "report.html").write_text("mine")
     Path("profiles/default/config.yaml").write_text("no-such-flag: true")
     assert rsvm.run("compare", "t.csv", *QUICK) == 0 and PERFECT in rsvm.out

@@ -127,6 +127,22 @@ def test_skewed_and_heavy_tailed_features_cost_no_accuracy(case, name):
     assert model.score(*test) >= SVC(gamma="auto").fit(X, y).score(*test) - 0.02
 
 
+@pytest.mark.parametrize(
+    "params", [{"gamma": 0.005, "C": 100}, {"kernel": "poly", "degree": 2, "coef0": 1}]
+)
+def test_nor_does_a_signal_that_lies_in_the_kernels_weak_directions(params):
+    X = np.random.default_rng(0).normal(size=(4000, 40))
+    y, params = X[:, 0] * X[:, 1] > 0, {"kernel": "rbf"} | params
+    ours, theirs = (kind(**params).fit(X[:2000], y[:2000]) for kind in (RobustSVC, SVC))
+    assert ours.score(X[2000:], y[2000:]) >= theirs.score(X[2000:], y[2000:]) - 0.02 > 0.6
+
+
+def test_a_few_noisy_rows_do_not_collapse_the_model():
+    X, y, *test = awkward(1.5, 800, 10)
+    data = UncertainData(X, std=np.where(np.arange(800) % 50, 0.01, 2)[:, None])
+    assert RobustSVC(kernel="rbf", gamma="auto", noise="gaussian").fit(data, y).score(*test) > 0.7
+
+
 def test_nor_do_they_with_several_classes_or_in_regression():
     X, _, test, _ = awkward(2, 1200, 10)
     target, truth = (np.arcsinh(each[:, :2]).sum(axis=1) for each in (X, test))

@@ -49,8 +49,8 @@ def test_nor_does_training_lose_a_row_for_a_word(rsvm, frame):
 
 def test_a_row_that_is_cut_short_does_not_vanish(rsvm, frame):
     rsvm.fit(frame, "-C", 1)
-    Path("new.csv").write_text("id,x,x_err\nAda B,1,0.1\nCy D\nEd F,3,0.1\n")
-    assert rsvm.predict("new.csv").id.tolist() == ["Ada B", "Cy D", "Ed F"]
+    Path("new.csv").write_text("id,x,x_err\nAda B,1,0.1\nCy D\nEd F,3,0.1\nGil H\n")
+    assert rsvm.predict("new.csv").id.tolist() == ["Ada B", "Cy D", "Ed F", "Gil H"]
     Path("new.csv").write_text("id,x,x_err\n# 1,1,0.1\n# 2,2\n# 3,3,0.1\n")
     assert rsvm.run("predict", "m.json", "new.csv") == 1 and "row 3 has 2 cells" in rsvm.err
 
@@ -62,7 +62,9 @@ def test_the_model_keeps_every_reading_option(rsvm):
     assert rsvm.run("fit", "t.csv", *FIT, "--decimal", ",", "--encoding", "cp1251") == 0
     assert rsvm.predict("t.csv").prediction.tolist() == ["да", "нет"] * 20
     Path("new.csv").write_text("вес\n2100.5\n5100.5\n", encoding="utf-8")
-    assert rsvm.predict("new.csv", "--encoding", "utf-8").prediction.tolist() == ["да", "нет"]
+    assert rsvm.predict("new.csv").prediction.tolist() == ["да", "нет"]
+    Path("new.csv").write_text("вес\n2.5\n5.100\n", encoding="utf-8")
+    assert rsvm.run("predict", "m.json", "new.csv") == 1 and "ambiguous" in rsvm.err
 
 
 def test_and_its_sheet(rsvm, frame):
@@ -162,14 +164,30 @@ def test_related_rows_stay_in_one_fold_whatever_their_column_is_named(rsvm, fram
 def test_so_do_those_of_an_id_whose_labels_differ(rsvm):
     frame = patients(np.arange(40)).rename(columns={"patient": "patient_id"})
     frame.loc[::5, "diagnosis"] = 1 - frame.diagnosis
-    assert rsvm.fit(frame, "-C", 0.1) == 0 and accuracy(rsvm.out) < 0.65
+    assert rsvm.fit(frame, "-C", 1) == 0 and "keep each group whole" in rsvm.out
+    assert rsvm.fit(frame, "-C", 1, "--independent-rows") == 0 and "group" not in rsvm.out
 
 
-def test_a_score_that_decides_the_label_stays_a_feature(rsvm):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"score": rng.integers(0, 20, 200), "x": rng.normal(size=200)})
-    assert rsvm.fit(frame.assign(diagnosis=frame.score > 9), "-C", 1) == 0
-    assert accuracy(rsvm.out) > 0.85
+def test_so_do_they_beside_a_crossed_id_a_few_wrong_labels_or_no_id_at_all(rsvm):
+    frame = patients(np.array([f"p{i}" for i in range(40)]))
+    crossed = frame.assign(batch_id=np.arange(200) % 11, visit_id=np.arange(200) % 5)
+    wrong = frame.assign(diagnosis=frame.diagnosis ^ (frame.index % 40 == 0))
+    copies = frame.iloc[np.arange(200) // 5 * 5].drop(columns="patient")
+    for table in (crossed.iloc[:, ::-1], wrong, copies):
+        assert rsvm.fit(table, "-C", 1) == 0 and accuracy(rsvm.out) < 0.75
+
+
+@pytest.mark.parametrize("score", [np.arange(200) // 10, np.arange(200) % 20])
+def test_a_measurement_that_decides_the_label_stays_a_feature(rsvm, score):
+    frame = pd.DataFrame({"score": score, "x": np.random.default_rng(0).normal(size=200)})
+    assert rsvm.fit(frame.assign(diagnosis=score > 9), "-C", 1) == 0
+    assert accuracy(rsvm.out) > 0.9 and "group" not in rsvm.out
+
+
+def test_an_unused_score_with_two_common_values_groups_nothing(rsvm, frame):
+    frame = pd.concat([frame] * 5, ignore_index=True).assign(x=lambda f: f.x + f.index / 1e4)
+    frame["confidence"] = frame.diagnosis + np.where(frame.index < 80, frame.index % 20 / 100, 0)
+    assert rsvm.fit(frame, "-C", 1) == 0 and "group" not in rsvm.out
 
 
 def test_a_figure_replaces_its_own_files_and_none_of_the_users(rsvm):

@@ -99,8 +99,21 @@ def test_compare_tunes_them_too_and_reruns_when_the_plugin_changes(rsvm, frame):
     for grid in ("1, 4, 0.25", "7, 2"):
         Path("mine.py").write_text(SQUARES.read_text().replace("1, 4, 0.25", grid))
         assert rsvm.run("compare", "t.csv", *flags, "--cores", 1) == 0
+        assert "which promises nothing, is " in rsvm.out
         tried = pd.read_csv("results/compare_t/knobs.csv").knob.tolist()
         assert tried == [f"trust = {value}" for value in grid.split(", ")]
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("@dataclass", "", "needs @dataclass"),
+        ("return Solution", "Solution", "must give a Solution"),
+    ],
+)
+def test_a_plugin_that_breaks_the_contract_gets_one_line(rsvm, frame, old, new, message):
+    Path("mine.py").write_text(SQUARES.read_text().replace(old, new))
+    assert rsvm.fit(frame, "--plugin", "mine.py") == 1 and message in rsvm.err
 
 
 def study(**changes):

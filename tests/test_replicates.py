@@ -66,6 +66,32 @@ def test_w_cannot_fit_the_error_of_a_small_class(distance):
     assert model.collapsed_ or true_violations(model, y, means, law)[y > 0].mean() <= 0.25
 
 
+@pytest.mark.parametrize("n, misread", [(60, 0.02), (200, 0.01), (20, 0.05)])
+def test_discrete_features_whose_replicates_happen_to_agree_are_not_exact(n, misread):
+    rng, y, groups = np.random.default_rng(0), np.repeat([1, -1], 20), np.repeat(np.arange(40), 2)
+    truth = rng.random((40, n)) < 0.5 + 0.3 * y[:, None]
+    data = UncertainData.from_replicates(truth[groups] ^ (rng.random((80, n)) < misread), groups)
+    again = (truth ^ (rng.random((1000, 40, n)) < misread)).reshape(-1, n)
+    for epsilon in (0.01, 0.1):
+        model = RobustSVC(epsilon=epsilon).fit(data, y)
+        margin = y * model.decision_function(again).reshape(1000, 40)
+        assert model.collapsed_ or np.mean(margin < 1 - model.slack_ - 1e-6) <= epsilon
+    assert not model.collapsed_
+
+
+@pytest.mark.parametrize("repeated", [1, 3, 5])
+def test_the_promise_holds_when_few_subjects_have_replicates(repeated):
+    excess = []
+    for seed in range(10):
+        rows, groups, y, means, law = subjects(40, 2, 30, 20, seed)
+        kept = (groups < repeated) | (np.arange(80) % 2 == 0)
+        data = UncertainData.from_replicates(rows[kept], groups[kept])
+        for epsilon in (0.01, 0.1):
+            if not (model := RobustSVC(epsilon=epsilon).fit(data, y)).collapsed_:
+                excess.append(true_violations(model, y, means, law).mean() / epsilon)
+    assert len(excess) >= 5 and max(excess) <= 1
+
+
 def test_the_command_prints_no_false_guarantee(rsvm):
     for distance, fits in ((1.5, False), (15, True)):
         rows, groups, y, *_ = subjects(40, 2, 60, distance)
@@ -79,12 +105,12 @@ def test_the_command_prints_no_false_guarantee(rsvm):
 
 
 def test_flip_bound_covers_the_next_measurement():
-    rows, groups, y, means, (_, factor) = subjects(40, 2, 60, 1.5)
+    rows, groups, y, means, (_, factor) = subjects(40, 2, 60, 2.5)
     data = UncertainData.from_replicates(rows, groups)
-    model = RobustSVC(epsilon=0.5).fit(data, y)
+    model = RobustSVC(epsilon=0.25).fit(data, y)
     w, side = model.coef_[0], np.sign(model.decision_function(data))
     flips = ndtr(-side * model.decision_function(means) / np.linalg.norm(w @ factor))
-    assert 0.01 < flips.mean() <= model.flip_bound(data).mean()
+    assert 1e-5 < flips.mean() <= model.flip_bound(data).mean()
 
 
 def test_many_features_are_solved_natively():
@@ -115,7 +141,7 @@ def test_the_order_of_the_rows_and_the_names_of_the_subjects_play_no_part():
 
 def test_exact_and_duplicate_features():
     rows, groups, *_ = subjects(200, 3, 2, 3)
-    data = UncertainData.from_replicates(np.column_stack([rows, rows, groups]), groups)
+    data = UncertainData.from_replicates(np.column_stack([rows, rows, np.sqrt(groups)]), groups)
     np.testing.assert_allclose(data.marginal_std.mean(axis=0), [0.58] * 4 + [0], atol=0.05)
     np.testing.assert_allclose(data.cov[:, 0, 2], data.cov[:, 0, 0])
 

@@ -19,8 +19,10 @@ def tell(note: str) -> None:
 def fit_options(arguments: Arguments) -> FitOptions:
     """Those of the model."""
     given = {k: v for k, v in arguments.items() if k in (*FitOptions.model_fields, *PARAMETERS)}
-    given["knobs"] = {name: values for name, *values in given.get("knobs", [])}
-    return FitOptions(**given)
+    knobs: dict[str, list[str]] = {}
+    for name, *values in given.pop("knobs", []):
+        knobs.setdefault(name, []).extend(values)
+    return FitOptions(**given, knobs=knobs)
 
 
 def table_options(arguments: Arguments) -> TableOptions:

@@ -51,15 +51,6 @@ def _write(settings: CompareSettings, config: Path) -> None:
 
 def _with_own_folder(settings: CompareSettings) -> CompareSettings:
     """Number the name, if its folder holds another table's results or the user's own files."""
-    for number in count(1):
-        name = settings.name if number == 1 else f"{settings.stem}_{number}"
-        named = settings.model_copy(update={"name": name})
-        try:
-            owner = yaml.safe_load((named.folder / "config.yaml").read_bytes())["compare"]["file"]
-        except (OSError, LookupError, TypeError, yaml.YAMLError):
-            if not any(named.folder.glob("[!.]*")):
-                break
-        else:
-            if Path(owner).resolve() == Path(settings.file).resolve():
-                break
-    return named
+    names = (settings.name if number == 1 else f"{settings.stem}_{number}" for number in count(1))
+    named = (settings.model_copy(update={"name": name}) for name in names)
+    return next(each for each in named if each.folder_is_free())

@@ -15,7 +15,14 @@ from rsvm.errors import MissingFieldError
 
 POSITIONS = ("X", "lower", "upper", "mean_lower", "mean_upper")
 ARRAYS = (*POSITIONS, "std", "cov", "radius", "D", "d")
-ANNOTATIONS = ("row_labels", "column_labels", "groups", "correlations_unknown", "dependent", "allow_nan")
+ANNOTATIONS = (
+    "row_labels",
+    "column_labels",
+    "groups",
+    "correlations_unknown",
+    "dependent",
+    "allow_nan",
+)
 
 
 class UncertainData:

@@ -71,18 +71,21 @@ class Scatter(NamedTuple):
         residual, k = X - means(X, subject)[subject], np.bincount(subject)
         if not (freedom := len(X) - len(k)):
             raise ValueError("no subject has two replicates, so their scatter cannot be estimated")
-        scale = np.sqrt((residual**2).sum(axis=0) / freedom)
-        noisy, pool = np.flatnonzero(scale), np.zeros((len(scale), len(scale)))
-        if not len(noisy):
-            return cls(pool, 0.0, 0.0)
-        Z = residual[:, noisy] / scale[noisy]
-        pool[np.ix_(noisy, noisy)] = _shrunk_scatter(Z, subject) / freedom
-        pool *= np.outer(scale, scale)
+        scale, n = np.sqrt((residual**2).sum(axis=0) / freedom), X.shape[1]
+        noisy, pool = np.flatnonzero(scale), np.zeros((n, n))
+        if len(noisy):
+            Z, unit = residual[:, noisy] / scale[noisy], _scales(X[:, noisy], scale[noisy], freedom)
+            pool[np.ix_(noisy, noisy)] = _shrunk_scatter(Z, subject) * np.outer(unit, unit)
+        # A discrete feature's replicates may all agree by luck, so each is taken to have slipped
+        # by its smallest step, as in two pairs. A continuous feature's step is next to nothing.
+        steps = np.diff(np.sort(X, axis=0), axis=0)
+        step = np.where(steps.any(axis=0), steps.min(axis=0, where=steps > 0, initial=np.inf), 0)
+        pool = (pool + np.diag(step**2)) / freedom
         level, degrees = _levels(residual, subject, pool)
         variance = max(np.mean((level**2 / (1 + divide(2, degrees)))[k > 1]) - 1, 0)
         # Weights of 1 / s^2 favour the features whose variance s^2 happens to err low.
         pool *= (1 + 2 / freedom) ** 2
-        return cls(pool, variance / (2 + 2 * variance), len(noisy) / len(k))
+        return cls(pool, variance / (2 + 2 * variance), np.count_nonzero(step) / len(k))
 
     def next_measurement(
         self, X: Array, subject: Array, variance: Array | float = 0.0
@@ -101,6 +104,17 @@ class Scatter(NamedTuple):
         own = _stacked(residual, subject) * np.sqrt(share)[:, None, None]
         extra, overfit = np.broadcast_to(variance, (len(k), n)), np.full(len(k), self.overfit)
         return SubjectCovariances(self.pool, prior * level * share, own, extra, k, overfit)
+
+
+def _scales(X: Array, scale: Array, freedom: int) -> Array:
+    """The features' deviations. From very few replicates, the lowest of them err far too low.
+
+    So each is raised towards the usual share of its feature's spread, as far as luck explains it.
+    """
+    from scipy.special import chdtri
+
+    spread, luck = X.std(axis=0), np.sqrt(freedom / chdtri(freedom, 1 - 0.05 / len(scale)))
+    return np.clip(spread * np.median(scale / spread), scale, max(luck / 2, 1) * scale)
 
 
 def _shrunk_scatter(Z: Array, subject: Array) -> Array:

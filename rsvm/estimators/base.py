@@ -131,13 +131,15 @@ class RobustSVM(BaseEstimator, ABC):
             machines = [Machine(i, sign[i, k], offset[i, k], cost[i]) for i, k in parts]
             features = None
             if self.kernel != "linear":
-                features = feature_map(self, data, weights, machines)
+                features = feature_map(self, data, weights, machines, formulation.name == "nominal")
             linear = linearised(formulation, features, data, knobs)
             solutions = tuple(
                 linear.formulation.fit(rows, linear.knobs, self.solver, float(self.tol))
                 for rows in (_rows(linear.data, machine) for machine in machines)
             )
-            W, b = (np.array([getattr(each, k) for each in solutions], float) for k in "wb")
+            W, b = (np.array([getattr(each, k, np.nan) for each in solutions], float) for k in "wb")
+            if W.shape[1:] != linear.data.shape[1:] or not np.isfinite(W.sum() + b.sum()):
+                raise ValueError(f"{formulation.name} must give a Solution with a finite w and b")
             self.fitted_ = fitted = Fitted(formulation, knobs, features, W, b, classes, tube)
             known = np.array_equal(held, sign != 0) and solutions[0].protection is not None
             protection = gather(solutions, held, "protection").T if known else None

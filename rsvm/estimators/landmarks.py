@@ -16,16 +16,21 @@ if TYPE_CHECKING:
     from rsvm.estimators.base import Machine, RobustSVM
 
 MAX_LIBSVM_ROWS = 20_000  # its time grows with their square
-# Of gamma E||d||^2. Past it, exact moments on few landmarks classify better than linearised ones.
+# Of gamma E||d||^2, on average over the rows. Past it, exact moments on few landmarks classify
+# better than linearised ones.
 MAX_LINEARISED_NOISE = 0.003
 
 
 def feature_map(
-    model: "RobustSVM", data: UncertainData, weights: Array, machines: Sequence["Machine"]
+    model: "RobustSVM",
+    data: UncertainData,
+    weights: Array,
+    machines: Sequence["Machine"],
+    plain: bool,
 ) -> FeatureMap:
     """The map on the default or the given number of landmarks.
 
-    With heavy tails or many features, no few landmarks come near all the rows. The default map
+    With heavy tails or many features, no few landmarks span what the rows do. The default map
     then also takes in the plain SVM's own function, so that a model loses nothing against it.
     """
     if model.kernel not in KERNELS:
@@ -44,8 +49,10 @@ def feature_map(
     features = FeatureMap.fit(kernel, X[weights > 0], count, model.noise)
     if count is not None or not _can_extend(features, data):
         return features
-    if np.mean(features.unrepresented(sample(X[weights > 0], 2000)) > 0.5) <= 0.02:
+    if features.unrepresented(sample(X[weights > 0], 2000)).mean() <= 1e-3:
         return features
+    if plain and len(X) <= MAX_LIBSVM_ROWS:  # that function is then the answer, but for rounding
+        features = FeatureMap.fit(kernel, X[weights > 0], 20, model.noise)
     coefficients = np.transpose([_plain_function(model, features, X, each) for each in machines])
     used = coefficients.any(axis=1)
     return features.extended(X[used], coefficients[used]) if used.any() else features
@@ -56,7 +63,7 @@ def _can_extend(features: FeatureMap, data: UncertainData) -> bool:
     if features.noise is None or data.is_plain:
         return True
     size = features.noise_parameters(data)[1]
-    variance = np.median((size**2).reshape(len(size), -1).sum(axis=1))
+    variance = (size**2).sum() / len(size)
     variance /= 3 if features.noise == "uniform_box" else 1
     small = features.kernel.gamma * variance <= MAX_LINEARISED_NOISE
     return bool(small) and isinstance(features.kernel, RBF)

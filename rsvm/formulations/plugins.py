@@ -3,6 +3,7 @@
 import inspect
 import runpy
 from collections.abc import Iterable
+from dataclasses import Field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,10 @@ def registries(paths: Iterable[str | Path]) -> tuple[dict[str, Formulation], dic
             registry: dict[str, Any] = formulations if issubclass(defined, Formulation) else laws
             if defined.name in registry or not defined.name.isidentifier():
                 raise ValueError(f"plugins: the name {defined.name!r} is taken, or no identifier")
+            if any(isinstance(value, Field) for value in vars(defined).values()):
+                raise ValueError(
+                    f"plugins: {path}: {defined.__name__} has knobs, so needs @dataclass"
+                )
             try:
                 registry[defined.name] = defined()
             except TypeError as error:

@@ -131,7 +131,7 @@ def gather(records: Iterator[tuple[int, list[str]]]) -> Cells:
         header.pop()
     if not header:
         raise ValueError("the table is empty, or has no header")
-    names, rows, comments, lone = column_names(header), [], [], []
+    names, rows, comments, prose = column_names(header), [], [], []
     blanks: list[int] = []  # that could have been meant as rows without values
     chunks: list[list[Any]] = []
     flat: list[str] = []
@@ -145,7 +145,7 @@ def gather(records: Iterator[tuple[int, list[str]]]) -> Cells:
                 continue
             if len(record) == 1 and " " in record[0].strip():  # a heading, or a row cut short
                 record += [""] * (len(names) - 1)
-                lone.append(row)
+                prose += [row] * (":" in record[0] or len(record[0].split()) > 3)
             record = _fitted(record, len(names), row, top)
         rows.append(row)
         flat += record
@@ -159,13 +159,13 @@ def gather(records: Iterator[tuple[int, list[str]]]) -> Cells:
     notes += [left_out(comments, "comments")] if comments else []
     notes += [left_out(blanks, "every cell is empty")] if blanks else []
     cells = Cells(columns, np.array(rows, dtype=int), notes=notes)
-    footer = np.logical_and.accumulate(np.isin(cells.rows, lone)[::-1])[::-1]
+    footer = np.logical_and.accumulate(np.isin(cells.rows, prose)[::-1])[::-1]
     return cells.without(footer, "notes under the table")
 
 
 def _is_comment(record: list[str]) -> bool:
     """For a line of the wrong length. With a number in it, it is rather a broken row."""
-    numbers = any(re.fullmatch(r"\s*[-+]?[\d.]+\s*", cell) for cell in record[1:])
+    numbers = any(re.fullmatch(r"\s*[-+]?[\d.,]+\s*", cell) for cell in record[1:])
     return record[0].lstrip().startswith("#") and not numbers
 
 

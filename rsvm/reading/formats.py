@@ -28,22 +28,29 @@ from rsvm.reading.options import FileOptions
 
 HEAD_CHARACTERS = 500_000
 DELIMITERS = ",;\t| "
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+UNICODE = ["utf_8", "utf_16", "utf_32"]
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
 def read_cells(
-    path: str | Path, wanted: Collection[str], options: FileOptions, usual_sheet: str | None = None
+    path: str | Path,
+    wanted: Collection[str],
+    options: FileOptions,
+    usual: FileOptions | None = None,
 ) -> Cells:
-    """The table whose header names the most of the `wanted` columns."""
+    """The table whose header names the most of the `wanted` columns.
+
+    The `usual` options are those of training, and serve where this file leaves room for them.
+    """
+    usual = usual or FileOptions()
     try:
         raw = _decompressed(Path(path))
         if raw.startswith(b"PAR1"):
             cells = _parquet(raw)
         elif raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            cells = _workbook(raw, wanted, options.sheet, usual_sheet)
+            cells = _workbook(raw, wanted, options.sheet, usual.sheet)
         else:
-            cells = _delimited(raw, wanted, options.encoding)
+            cells = _delimited(raw, wanted, options.encoding, usual.encoding)
     except (*DAMAGE, OSError, CalamineError, pa.ArrowException) as error:
         if getattr(error, "errno", None):  # the system's complaint, and not a decompressor's
             raise
@@ -125,11 +132,15 @@ def _workbook(raw: bytes, wanted: Collection[str], chosen: str | None, usual: st
     return replace(cells, stored=dict(zip(cells.columns, stored.T, strict=False)))
 
 
-def _delimited(raw: bytes, wanted: Collection[str], encoding: str | None) -> Cells:
-    encodings = ENCODINGS if encoding is None else [encoding]
+def _delimited(
+    raw: bytes, wanted: Collection[str], encoding: str | None, usual: str | None
+) -> Cells:
+    encodings = [*UNICODE, usual or "cp1252"]
+    if encoding or (usual or "").lower().startswith("utf"):
+        encodings = [str(encoding or usual)]
     matches = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=math.inf)
     # Nearly any bytes pass for Windows-1252, but few pass for Unicode by chance.
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    match = min(matches, key=lambda match: match.encoding not in UNICODE, default=None)
     if match is None:
         raise ValueError(
             f"the file is not a workbook, Parquet, or text in {listed(encodings)}: "

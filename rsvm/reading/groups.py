@@ -1,6 +1,6 @@
 """Rows that belong together. In different folds, they would let a model learn its test."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,14 @@ from rsvm.reading.cells import Cells
 LEAST_GROUPS, LEAST_GROUPS_PER_CLASS = 10, 3
 
 
+class Groups(NamedTuple):
+    """Each row's group, if any; what makes them; and what would, if it left enough to split."""
+
+    codes: Array | None
+    used: list[str]
+    coarse: list[str]
+
+
 def grouping(cells: Cells, name: str | None) -> Array | None:
     """A number for each distinct text in the column, in order of appearance."""
     if name is None:
@@ -24,43 +32,53 @@ def grouping(cells: Cells, name: str | None) -> Array | None:
 
 
 def find_groups(
-    cells: Cells, labels: Array, ids: list[str], others: list[str], features: list[str]
-) -> tuple[Array | None, list[str], list[str]]:
-    """The groups, the columns that make them, and those that would if they had more values.
+    cells: Cells, labels: Array, X: pd.DataFrame, candidates: list[str], ids: list[str]
+) -> Groups:
+    """Group by the candidates whose rows of one value have one label, and then by the other ids.
 
-    An id groups its rows if it repeats at all. Another column does if its rows of one value have
-    one label, and a fifth of them repeat a value, or nine tenths for a feature.
+    A candidate that is among the features `X` must also behave unlike a measurement.
     """
-    y, groups, used, coarse = pd.factorize(labels)[0], None, [], []
-    shares = dict.fromkeys(others, 0.2) | dict.fromkeys(features, 0.9)
-    for name in dict.fromkeys([*ids, *shares]):
-        if name not in ids and not _has_one_label_each(cells.columns[name], y, shares[name]):
+    y, found = pd.factorize(labels)[0], {}
+    for name in candidates:
+        if _has_one_label_each(cells.columns[name], y):
+            codes = _codes(cells, name)
+            # A few very common values are a score's or a flag's, whatever the other values do.
+            even = (sizes := np.bincount(codes)).max() <= 20 * np.median(sizes[sizes > 1])
+            if name in ids or (even and (name not in X or _is_key(X, name, codes, y))):
+                found[name] = codes
+    others = {name: _codes(cells, name) for name in ids if name not in found}
+    found |= dict(sorted(others.items(), key=lambda item: -item[1].max()))
+    # Continuous measurements do not agree by chance.
+    copies = pd.factorize(pd.util.hash_pandas_object(X, index=False))[0] if X.size else np.zeros(1)
+    if 0 < copies.max() < len(X) - 1 and X.nunique().max() > copies.max() / 2:
+        found[""] = copies
+    groups, used, coarse = None, [], []
+    for name, codes in found.items():
+        if not 0 < codes.max() < len(codes) - 1:
             continue
-        text = cells.strings(name)
-        codes = pd.factorize(np.where(text == "", np.arange(len(text)), text))[0]
-        if codes.max() + 1 == len(codes) or not codes.any():
-            continue
+        what = repr(name) if name else "every feature"
         joined = codes if groups is None else _joined(groups, codes)
-        spread = pd.Series(joined).groupby(y).nunique()
-        enough = LEAST_GROUPS if name not in ids else 2 * LEAST_GROUPS_PER_CLASS
-        if joined.max() + 1 >= enough and spread.min() >= LEAST_GROUPS_PER_CLASS:
+        sizes, spread = np.bincount(joined), pd.Series(joined).groupby(y).nunique().min()
+        many = len(sizes) >= LEAST_GROUPS or (name in ids and name not in others)
+        if many and spread >= LEAST_GROUPS_PER_CLASS and sizes.max() <= len(y) / 3:
             groups = joined
-            used.append(name)
+            used.append(what)
         elif name in ids or codes.max() >= LEAST_GROUPS:
-            coarse.append(name)
-    return groups, used, coarse
+            coarse.append(what)
+    return Groups(groups, used, coarse)
 
 
-def is_numbering(cells: Cells, name: str) -> bool:
-    """Whether a column that groups rows holds whole numbers, in runs or equally often."""
-    text = cells.text(name)
-    codes = pd.factorize(np.asarray(text))[0]
-    orderly = np.count_nonzero(np.diff(codes)) == codes.max() or not np.ptp(np.bincount(codes))
-    return bool(orderly and pc.all(pc.match_substring_regex(text, r"^\d+(\.0)?$")).as_py())
+def _codes(cells: Cells, name: str) -> Array:
+    """An empty cell is a group of its own."""
+    text = cells.strings(name)
+    return pd.factorize(np.where(text == "", np.arange(len(text)), text))[0]
 
 
-def _has_one_label_each(column: Any, y: Array, repeated: float) -> bool:
-    """Judged on the rows that share a value with a sample. A few may disagree, by mistake."""
+def _has_one_label_each(column: Any, y: Array) -> bool:
+    """Whether a fifth of the rows repeat a value, and disagree a quarter as often as by chance.
+
+    It is judged on the rows that share a value with a sample.
+    """
     sample = column.take(np.arange(0, len(y), 1 + len(y) // 2000))
     rows = np.flatnonzero(pc.is_in(column, sample))
     values = np.asarray(column.take(rows), dtype=object)
@@ -68,10 +86,23 @@ def _has_one_label_each(column: Any, y: Array, repeated: float) -> bool:
     codes, y = pd.factorize(values[present])[0], y[rows[present]]
     if len(codes) < 2 * LEAST_GROUPS:
         return False
-    first, sizes = np.unique(codes, return_index=True, return_counts=True)[1:]
-    by_chance = (len(y) - len(first)) * (1 - ((np.bincount(y) / len(y)) ** 2).sum())
-    agree = by_chance >= 3 and np.count_nonzero(y != y[first[codes]]) <= by_chance / 20
-    return bool(agree and np.mean(sizes[codes] > 1) >= repeated)
+    pairs = codes * (y.max() + 1) + y
+    size, alike = np.bincount(codes)[codes], np.bincount(pairs)[pairs]
+    chance, repeated = 1 - ((np.bincount(y) / len(y)) ** 2).sum(), size > 1
+    if repeated.mean() < 0.2 or chance * (len(y) - codes.max() - 1) < 3:
+        return False
+    return bool(np.mean((size - alike)[repeated] / (size - 1)[repeated]) <= chance / 4)
+
+
+def _is_key(X: pd.DataFrame, name: str, codes: Array, y: Array) -> bool:
+    """Whether the label jumps about as the value rises, or the other features go with the value."""
+    first = np.unique(codes, return_index=True)[1]
+    ordered = y[first[np.argsort(X[name].to_numpy()[first])]]
+    if np.mean(ordered[1:] != ordered[:-1]) > (1 - ((np.bincount(y) / len(y)) ** 2).sum()) / 2:
+        return True
+    rest = X.drop(columns=name)
+    within_value, within_class = (rest.groupby(by).var().mean() for by in (codes, y))
+    return bool((within_value / within_class).median() < 0.6)
 
 
 def _joined(first: Array, second: Array) -> Array:

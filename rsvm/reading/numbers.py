@@ -115,17 +115,18 @@ class Numbers:
     def _mark(self, name: str) -> str:
         """The column's own evidence decides, or else that of all the other columns."""
         shown = {self._marks[name] or mark for mark in self._marks.values()} - {None}
-        if len(shown) == 1:
+        usual = self.cells.usual_mark
+        if usual and shown <= {usual}:
+            return usual
+        if len(shown) == 1 and not usual:
             return str(shown.pop())
         text = self._text(name)
         unclear = pc.match_substring_regex(text, THOUSANDS_OR_DECIMALS)
-        if not shown and self.cells.usual_mark:
-            return self.cells.usual_mark
         if not shown and not self.suspect:
             unclear = pc.and_(unclear, pc.match_substring(text, ","))
         cause = "is ambiguous, as thousands or as decimals: give --decimal . or --decimal ,"
         self.cells.refuse(pc.fill_null(unclear, False), name, cause)
-        return "."
+        return self._marks[name] or "."
 
     def _refuse_sentinel(self, name: str, values: Array) -> None:
         least = np.fmin.reduce(values, initial=0)

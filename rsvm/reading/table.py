@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
@@ -17,7 +18,7 @@ from rsvm.reading.cells import Cells, left_out
 from rsvm.reading.columns import Feature
 from rsvm.reading.features import ID_NAME, choose_features
 from rsvm.reading.formats import read_cells
-from rsvm.reading.groups import find_groups, grouping, is_numbering
+from rsvm.reading.groups import Groups, find_groups, grouping
 from rsvm.reading.labels import labelled
 from rsvm.reading.layout import Layout
 from rsvm.reading.measurements import Measurements, measure
@@ -128,11 +129,25 @@ def read_table(path: str | Path, *, label: str, **options: Any) -> Table:
         _refuse_variation(cells, subjects, {label: labels, group: groups})
     roles = set(filter(None, (label, subject, group, id_)))
     features, notes = choose_features(cells, settings, roles, subjects)
-    if groups is None and not settings.independent_rows:
-        roles -= {id_}
-        groups, features, more = _related(cells, labels, subjects, features, settings, roles, id_)
-        notes += more
     rows = measure(cells, features, settings, subjects)
+    if groups is None and not settings.independent_rows:
+        groups, used, coarse = _related(cells, labels, rows, features, roles - {id_}, id_)
+        if used:
+            notes.append(
+                f"rows that agree in {' or in '.join(used[:5])} stay in one fold, as they seem "
+                "related (--split-by names another column, --independent-rows none)"
+            )
+        notes += [f"rows that agree in {name} are too many to keep in one fold" for name in coarse]
+        whole = (np.nan_to_num(rows.values[:1000]) % 1 == 0).all(axis=0)
+        keys = [
+            f.name
+            for f, is_whole in zip(features, whole, strict=True)
+            if is_whole and repr(f.name) in used
+        ]
+        if keys and not settings.features and len(keys) < len(features):
+            notes.append(f"left out {listed(keys)}: numbers the groups (--features can add it)")
+            features = [feature for feature in features if feature.name not in keys]
+            rows = measure(cells, features, settings, subjects)
     gaps = np.isnan(rows.values)
     blank = gaps.sum(axis=1) >= (1 if settings.drop_incomplete else len(features))
     layout = Layout(
@@ -163,37 +178,23 @@ def read_table(path: str | Path, *, label: str, **options: Any) -> Table:
 def _related(
     cells: Cells,
     labels: Array,
-    subjects: Array | None,
+    rows: Measurements,
     features: list[Feature],
-    settings: TableOptions,
     roles: set[str],
     id_: str | None,
-) -> tuple[Array | None, list[Feature], list[str]]:
-    """The groups that the columns show, the features less any that only number them, and notes."""
+) -> Groups:
+    """The groups that the columns show, among the rows or else among the subjects."""
     taken = roles.union(*(feature.columns for feature in features))
     others = [name for name in cells.columns if name not in taken]
     ids = [name for name in others if name in (id_, *cells.index) or ID_NAME.fullmatch(name)]
-    exact = [feature.name for feature in features if not feature.is_uncertain]
-    if subjects is None:
-        groups, used, coarse = find_groups(cells, labels, ids, others, exact)
-    else:
-        later = np.ones(len(cells), bool)
-        later[np.unique(subjects, return_index=True)[1]] = False
-        groups, used, coarse = find_groups(
-            cells.without(later, ""), labels[~later], ids, others, []
-        )
-        groups = None if groups is None else groups[subjects]
-    notes = [f"{name!r} repeats, but has too few values in a class to split by" for name in coarse]
-    if groups is not None:
-        notes.append(
-            f"rows with one value of {' or '.join(map(repr, used[:5]))} stay in one fold, as they "
-            "seem related (--split-by names another column, --independent-rows none)"
-        )
-    numbering = [name for name in used if name in exact and is_numbering(cells, name)]
-    if numbering and not settings.features and len(numbering) < len(features):
-        features = [feature for feature in features if feature.name not in numbering]
-        notes.append(f"left out {listed(numbering)}: numbers the groups (--features can add it)")
-    return groups, features, notes
+    if rows.subjects is None:
+        X = pd.DataFrame(rows.values, columns=[feature.name for feature in features], copy=False)
+        exact = [feature.name for feature in features if not feature.is_uncertain]
+        return find_groups(cells, labels, X, others + exact, ids)
+    later = np.ones(len(cells), bool)
+    later[rows.points()[0]] = False
+    found = find_groups(cells.without(later, ""), labels[~later], pd.DataFrame(), others, ids)
+    return found if found.codes is None else found._replace(codes=found.codes[rows.subjects])
 
 
 def _refuse_variation(cells: Cells, subjects: Array, columns: dict[str | None, Any]) -> None:

@@ -10,6 +10,8 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from rsvm.reporting.atomic import write_text
 
+# What only a run leaves in its folder, whichever release it was of.
+MARKS = ("settings/.lock", "logs/generate", "logs/plan_comparison.log")
 MANIFEST = ".rsvm-figures.json"
 
 
@@ -31,7 +33,7 @@ def claim(folder: Path, settings: Mapping[str, str]) -> BaseFileLock | None:
     The rules take those files as inputs, so a change reruns them even if Snakemake has lost its
     records. The lock dies with the process, so a run that was killed can simply start again.
     """
-    ours = any((folder / name).exists() for name in ("settings", "logs", "config.yaml"))
+    ours = any((folder / name).exists() for name in MARKS)
     if not ours and any((folder / name).exists() for name in ("report.html", "tables", "figures")):
         raise ValueError(f"{folder} holds files that rsvm did not write: choose another name")
     (folder / "settings").mkdir(parents=True, exist_ok=True)

@@ -28,8 +28,14 @@ def known_formulations(
     known = registries(options.plugins)[0]
     if unknown := {*wanted} - {*known, "auto", None}:
         raise ValueError(f"no formulation is named {unknown.pop()!r}: see {', '.join(known)}")
-    if idle := options.required.difference(*(each.declared_knobs() for each in known.values())):
-        raise ValueError(f"no formulation takes {flag(min(idle))}")
+    for name in options.required:
+        declared = [
+            knobs[name] for each in known.values() if name in (knobs := each.declared_knobs())
+        ]
+        if not declared:
+            raise ValueError(f"no formulation takes {flag(name)}")
+        for value in options.knobs[name] if len(declared) == 1 else ():
+            declared[0].check(name, value)
     return known
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from rsvm.arrays import Array
+from rsvm.formulations import FORMULATIONS
 from rsvm.selection.folds import Folds
 from rsvm.selection.ranking import ranking
 from rsvm.tables.candidates import PLAIN
@@ -58,6 +59,13 @@ def conclusions(comparison: Comparison, outcomes: Outcomes) -> list[str]:
         f"Gradient boosting scores {folds.score(boosting).mean:.3f}, "
         f"{'better than' if low > 0 else 'no clear gain on'} the plain SVM ({gain:+.3f}).",
     ]
+    for name, outcome in outcomes.items():
+        if not outcome.robust and name not in (*FORMULATIONS, BOOSTING, ERRORS_ALONE):
+            gain, low, high = folds.difference(outcome.right, plain)
+            lines.append(
+                f"{name} ({outcome.settings}), which promises nothing, is {gain:+.3f} from the "
+                f"plain SVM (95% interval {low:+.3f} to {high:+.3f})."
+            )
     if (alone := outcomes.get(ERRORS_ALONE)) is not None:
         score = f"{folds.score(alone.right).mean:.3f} against {constant:.3f}"
         if folds.difference(alone.right, folds.guess)[1] > 0:
@@ -76,7 +84,7 @@ def _robustness(comparison: Comparison, outcomes: Outcomes) -> str:
     if not (table.layout.states_uncertainty or table.layout.has_gaps):
         return f"Robustness was not tested: {NO_UNCERTAINTY}."
     if not robust:
-        return "Robustness was not tested: no robust formulation that was asked for applies."
+        return "Robustness was not tested: no formulation that makes a promise was run."
     if not (working := [outcome for outcome in robust if not outcome.collapsed]):
         return (
             "Robustness was not tested: every robust formulation that applies collapses, unless "

@@ -83,17 +83,14 @@ class TableModel:
             DataFrame's own index.
         """
         layout, given = self.layout, FileOptions(**options)
-        usual = {
-            "missing": layout.missing + given.missing,
-            "encoding": given.encoding or layout.encoding,
-        }
-        reading, index = given.model_copy(update=usual), None
+        reading, index = given.model_copy(update={"missing": layout.missing + given.missing}), None
         wanted = [column for feature in layout.features for column in feature.columns]
         if isinstance(source, pd.DataFrame):
             cells, index = frame_cells(source), source.index
         else:
-            cells = read_cells(source, wanted, reading, layout.sheet)
-        cells.usual_mark, cells.decimal_commas = layout.decimal, layout.decimal_commas
+            cells = read_cells(source, wanted, reading, layout)
+        cells.usual_mark = layout.decimal
+        cells.decimal_commas = layout.decimal_commas or layout.decimal == ","
         for feature in layout.features:
             for column in [feature.value] if feature.value else feature.columns:
                 cells.names[column]
@@ -112,10 +109,11 @@ class TableModel:
         for note in [*describe(layout, rows), self._meaning(), *cells.notes]:
             tell(note)
         front = {} if id_ else {"row": np.arange(len(cells)) + 1}
-        taken = {*front, *results}
-        front |= {
-            f"input_{name}" if name in taken else name: cells.strings(name) for name in copied
-        }
+        for name in copied:
+            header = name
+            while header in (*front, *results) or (header != name and header in copied):
+                header = f"input_{header}"
+            front[header] = cells.strings(name)
         return pd.DataFrame(front | results, index=index)
 
     def _id(self, cells: Cells, wanted: list[str], reading: FileOptions) -> str | None:

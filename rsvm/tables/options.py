@@ -1,9 +1,11 @@
 """What the user can choose of a model. The commands and the workflow share these."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import yaml
 from pydantic import Field, model_validator
 
 from rsvm.knobs import PARAMETERS
@@ -36,10 +38,9 @@ class FitOptions(Strict):
         if not isinstance(options, dict):
             return options
         named = {k: v for k, v in options.items() if k in PARAMETERS and v is not None}
-        knobs = {
-            name: list(value) if isinstance(value, list | tuple) else [value]
-            for name, value in {**options.get("knobs", {}), **named}.items()
-        }
+        knobs: dict[str, list[Any]] = {}
+        for name, value in (*options.get("knobs", {}).items(), *named.items()):
+            knobs.setdefault(name, []).extend(value if isinstance(value, list | tuple) else [value])
         for name in knobs.keys() & PARAMETERS.keys():
             knobs[name] = [float(PARAMETERS[name].check(name, value)) for value in knobs[name]]
         return {k: v for k, v in options.items() if k not in PARAMETERS} | {"knobs": knobs}
@@ -79,3 +80,12 @@ class CompareSettings(Strict):
     def folder(self) -> Path:
         """Where the results go."""
         return Path("results", f"compare_{self.stem}")
+
+    def folder_is_free(self) -> bool:
+        """Whether it holds this table's results, or nothing."""
+        for record in ("config.yaml", "settings/compare.json"):
+            with suppress(OSError, ValueError, LookupError, AttributeError, yaml.YAMLError):
+                content = yaml.safe_load((self.folder / record).read_bytes())
+                owner = content.get("compare", content)["file"]
+                return Path(owner).resolve() == Path(self.file).resolve()
+        return not any(self.folder.glob("[!.]*"))

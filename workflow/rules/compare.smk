@@ -15,6 +15,8 @@ except OSError as error:
     raise WorkflowError(f"compare: {error}") from None
 
 RESULTS = settings.folder.as_posix()
+if not settings.folder_is_free():
+    raise WorkflowError(f"compare: {RESULTS} holds other results: give another `name`")
 PLAN_INPUTS = {
     "settings": settings_file("compare", settings.model_dump_json()),
     "digests": settings_file("digests", json.dumps(DIGESTS)),
