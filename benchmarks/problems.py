@@ -28,3 +28,20 @@ def problem(name, m, n, seed, noise=0.1, correlated=False):
         **{ball: {"radius": std.mean(axis=1)} for ball in ("ball", "ball_lp", "best_case")},
     }
     return X, y, fields.get(name, {"std": std, "lower": X - s, "upper": X + s})
+
+
+def skewed(m, n, seed):
+    """Log-normal features over their interquartile range, with labels; and 4,000 more to test."""
+    rng = np.random.default_rng(seed)
+    Z = rng.normal(size=(m + 4000, n))
+    X, y = np.exp(1.5 * Z), Z[:, 0] + Z[:, 1] + 0.3 * rng.normal(size=len(Z)) > 0
+    X /= np.subtract(*np.percentile(X[:m], [75, 25], axis=0))
+    return X[:m], y[:m], X[m:], y[m:]
+
+
+def subjects(m, k, n, seed, uneven):
+    """Replicates, their subjects, and each subject's label, true mean and deviation of noise."""
+    rng, y, groups = np.random.default_rng(seed), np.resize([1, -1], m), np.repeat(np.arange(m), k)
+    means = 0.5 * rng.normal(size=(m, n)) + rng.uniform(1, 8) * y[:, None] / np.sqrt(n)
+    std = np.where(np.arange(m) % 10, 0.35, 1.5) if uneven else np.full(m, 0.5)
+    return means[groups] + std[groups, None] * rng.normal(size=(m * k, n)), groups, y, means, std

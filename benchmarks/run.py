@@ -13,7 +13,8 @@ from functools import partial
 import cvxpy as cp
 import numpy as np
 import peers
-from problems import classes, problem
+from problems import classes, problem, skewed, subjects
+from scipy.special import ndtr
 from sklearn.datasets import load_digits, make_moons
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC, SVR, LinearSVC
@@ -157,6 +158,13 @@ def beyond(seed):
     ):
         ours, _ = best_of(partial(RobustSVC(kernel=kernel).fit, X, y))
         row(f"`nominal`, {work}", ours, "SVC", best_of(partial(SVC(kernel=kernel).fit, X, y))[0])
+    X, y, test, right = skewed(2000, 10, seed)
+    theirs, svc = best_of(partial(SVC(gamma="auto").fit, X, y))
+    for name, law in (("nominal", None), ("chebyshev", "gaussian")):
+        model = RobustSVC(name, kernel="rbf", gamma="auto", noise=law)
+        ours = best_of(partial(model.fit, UncertainData(X, std=1e-3), y))[0]
+        work = f"`{name}`, rbf, skewed 2,000 x 10: accuracy {model.score(test, right):.3f}"
+        row(work, ours, f"SVC, {svc.score(test, right):.3f}", theirs)
     for m in (200, 5000):
         X, _, std, rng = classes(m, 10, seed)
         target, data = (
@@ -179,6 +187,27 @@ def _four_classes(seed):
     X, y, _, rng = classes(10_000, 20, seed)
     other = rng.choice([-1, 1], len(y))
     return X + np.outer(other, rng.normal(size=20) / 3), y + 2 * other
+
+
+def replicates(seed):
+    """Chebyshev's promise at epsilon 0.1, against the true law, on 20 datasets of each shape."""
+    for m, k, n in ((8, 2, 3), (40, 2, 60), (30, 2, 400), (60, 3, 500)):
+        for uneven in (False, True):
+            rates, times = [], []
+            for repeat in range(20):
+                rows, groups, y, means, std = subjects(m, k, n, [seed, repeat], uneven)
+                seconds, model = best_of(partial(_from_replicates, rows, groups, y), most=1)
+                times.append(seconds)
+                if not model.collapsed_:
+                    clearance = y * model.decision_function(means) - 1 + model.slack_
+                    rates.append(ndtr(-clearance / (std * np.linalg.norm(model.coef_))))
+            found = f"mean rate {np.mean(rates):.4f}, {np.mean(np.greater(rates, 0.1)):.1%} over"
+            work = f"{m} x {k} x {n}, {'uneven' if uneven else 'equal'}: {len(rates)} fit, {found}"
+            row(work, np.median(times))
+
+
+def _from_replicates(rows, groups, y):
+    return RobustSVC().fit(UncertainData.from_replicates(rows, groups), y)
 
 
 def calls(seed):
@@ -207,7 +236,9 @@ def calls(seed):
     row("`import rsvm`", python("-c", "import rsvm"))
 
 
-SECTIONS = {f.__name__: f for f in (cones, linear, shapes, scale, sampling, beyond, calls)}
+SECTIONS = {
+    f.__name__: f for f in (cones, linear, shapes, scale, sampling, beyond, calls, replicates)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
