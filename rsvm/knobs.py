@@ -7,6 +7,7 @@ and the advice after a collapse all read the same one.
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from math import inf
 from typing import Any, Literal
 
@@ -67,7 +68,7 @@ class Knob:
         """A dataclass field that carries this declaration."""
         return field(default=self.default, metadata={"knob": self})
 
-    @property
+    @cached_property
     def limits(self) -> tuple[float, float]:
         """The ends of the range."""
         low, high = map(float, self.range[1:-1].split(",")) if self.range else (-inf, inf)

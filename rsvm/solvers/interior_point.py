@@ -194,10 +194,13 @@ class Iterate:
         excess = self.rows + aim[s] - aim[self.xi] + row_constant
         force = self.force.copy()
         force[:-1] += force_constant
-        self.lift.add_normals(force, -aim[faces] / ratio[faces])
+        dfaces = dlambda = aim[faces]
+        if len(dfaces):  # most problems have none, and small ones are bound by the cost per call
+            self.lift.add_normals(force, -aim[faces] / ratio[faces])
         dx, dalpha = solve(force, excess)
-        dfaces = self.lift.faces(dx[:-1])
-        dlambda = (aim[faces] - dfaces) / ratio[faces] - self.dual[faces]
+        if len(dfaces):
+            dfaces = self.lift.faces(dx[:-1])
+            dlambda = (aim[faces] - dfaces) / ratio[faces] - self.dual[faces]
         down, dmultipliers = self.derivatives.follow(dx[:-1], dalpha)
         ddual = np.concatenate([dalpha, -dalpha, dlambda, dmultipliers])
         dprimal = aim - self.primal - ratio * ddual

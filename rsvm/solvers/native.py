@@ -65,7 +65,7 @@ def _follow_path(
             continue
         solution, attempts = certify(problem, *proposal, tol), attempts + 1
         best = better(best, replace(solution, solver="native", n_iter=n_iter))
-        dropped_too_much = np.delete(solution.slack, iterate.points).any()
+        dropped_too_much = iterate.is_screened and np.delete(solution.slack, iterate.points).any()
         if solution.residual <= tol or stalled or dropped_too_much or attempts == MAX_CERTIFICATES:
             break
         iterate.trust = max(iterate.trust / 4, 0.003)  # a kink nearby is spoiling the multipliers
