@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from math import inf
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 
 def checked(name: str, value: Any, valid: Callable[[float], bool], wanted: str) -> float:
@@ -176,6 +176,22 @@ class Knobs:
     def __post_init__(self) -> None:
         for name, knob in SHARED.items():
             object.__setattr__(self, name, float(knob.check(name, getattr(self, name))))
+
+    @classmethod
+    def of(cls, estimator: Any) -> Self:
+        """The values that an estimator has.
+
+        Parameters
+        ----------
+        estimator : RobustSVC or RobustSVR
+            It need not be fitted.
+
+        Returns
+        -------
+        Knobs
+            Checked against their ranges.
+        """
+        return cls(**{name: getattr(estimator, name) for name in SHARED})
 
 
 def declarations(owner: Any) -> dict[str, Knob]:

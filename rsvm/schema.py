@@ -1,5 +1,8 @@
 """The base of all that is read from a config, a command line or a model file."""
 
+from pathlib import Path
+from typing import Self
+
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 
@@ -9,6 +12,11 @@ class Strict(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, ser_json_inf_nan="strings"
     )
+
+    @classmethod
+    def read(cls, path: str | Path) -> Self:
+        """Settings that the workflow has written as JSON."""
+        return cls.model_validate_json(Path(path).read_bytes())
 
 
 def faults(error: ValidationError) -> str:

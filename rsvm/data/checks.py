@@ -67,6 +67,16 @@ def shaped(
     return finite(name, array, names, gaps)
 
 
+def axis_labels(name: str, values: Any, count: int) -> Any:
+    """`count` labels, or None. A pandas index stays one."""
+    if values is None:
+        return None
+    values = values if hasattr(values, "get_indexer") else np.asarray(values)
+    if values.shape != (count,):
+        raise ValueError(f"{name} has shape {values.shape}, and should have {(count,)}")
+    return values
+
+
 def aligned(values: Any, rows: Any, columns: Any) -> Any:
     """Reorder a pandas object that has these labels in another order. A Series may have either."""
     for axis, labels in enumerate(values.axes if hasattr(values, "reindex") else ()):

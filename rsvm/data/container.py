@@ -96,11 +96,13 @@ class UncertainData:
             raise ValueError(f"X must have rows and columns, but its shape is {points.shape}")
         m, n = points.shape
         axes = getattr(X, "axes", (None, getattr(X, "columns", None)))
-        self.row_labels = _labels("row_labels", axes[0] if row_labels is None else row_labels, m)
-        self.column_labels = _labels(
+        self.row_labels = checks.axis_labels(
+            "row_labels", axes[0] if row_labels is None else row_labels, m
+        )
+        self.column_labels = checks.axis_labels(
             "column_labels", axes[1] if column_labels is None else column_labels, n
         )
-        self.groups = _labels("groups", checks.aligned(groups, self.row_labels, None), m)
+        self.groups = checks.axis_labels("groups", checks.aligned(groups, self.row_labels, None), m)
         for pair, first, second in (
             ("lower and upper", lower, upper),
             ("mean_lower and mean_upper", mean_lower, mean_upper),
@@ -432,15 +434,6 @@ class UncertainData:
 
     def __repr__(self) -> str:
         return f"UncertainData({len(self)} x {self.shape[1]}: {', '.join(self.arrays)})"
-
-
-def _labels(name: str, labels: Any, count: int) -> Any:
-    if labels is None:
-        return None
-    labels = labels if hasattr(labels, "get_indexer") else np.asarray(labels)
-    if labels.shape != (count,):
-        raise ValueError(f"{name} has shape {labels.shape}, and should have {(count,)}")
-    return labels
 
 
 def as_uncertain(X: Any) -> UncertainData:

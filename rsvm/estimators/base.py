@@ -22,7 +22,7 @@ from rsvm.estimators.training import Training, gather
 from rsvm.formulations import Formulation, Rows, resolve
 from rsvm.formulations.base import Linear
 from rsvm.kernels.features import LAWS as KERNEL_LAWS
-from rsvm.knobs import COST, SHARED, Knobs, checked
+from rsvm.knobs import COST, Knobs, checked
 from rsvm.sets import Point
 from rsvm.solvers import Problem, solve
 
@@ -158,7 +158,7 @@ class RobustSVM(BaseEstimator, ABC):
             raise ValueError(f"solver must be a name, such as 'auto'; got {self.solver!r}")
         if self.noise not in (None, *KERNEL_LAWS):
             raise ValueError(f"noise must be one of {', '.join(KERNEL_LAWS)}; got {self.noise!r}")
-        knobs = Knobs(**{name: getattr(self, name) for name in SHARED})
+        knobs = Knobs.of(self)
         knobs = replace(knobs, epsilon=knobs.epsilon * risk_share)
         formulation = copy.copy(resolve(self.formulation, data))
         formulation.knob_values(knobs)

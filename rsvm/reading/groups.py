@@ -74,6 +74,11 @@ def _codes(cells: Cells, name: str) -> Array:
     return pd.factorize(np.where(text == "", np.arange(len(text)), text))[0]
 
 
+def _disagreement(y: Array) -> float:
+    """The chance that two random rows differ in their label."""
+    return float(1 - ((np.bincount(y) / len(y)) ** 2).sum())
+
+
 def _has_one_label_each(column: Any, y: Array) -> bool:
     """Whether a fifth of the rows repeat a value, and disagree a quarter as often as by chance.
 
@@ -88,7 +93,7 @@ def _has_one_label_each(column: Any, y: Array) -> bool:
         return False
     pairs = codes * (y.max() + 1) + y
     size, alike = np.bincount(codes)[codes], np.bincount(pairs)[pairs]
-    chance, repeated = 1 - ((np.bincount(y) / len(y)) ** 2).sum(), size > 1
+    chance, repeated = _disagreement(y), size > 1
     if repeated.mean() < 0.2 or chance * (len(y) - codes.max() - 1) < 3:
         return False
     return bool(np.mean((size - alike)[repeated] / (size - 1)[repeated]) <= chance / 4)
@@ -98,7 +103,7 @@ def _is_key(X: pd.DataFrame, name: str, codes: Array, y: Array) -> bool:
     """Whether the label jumps about as the value rises, or the other features go with the value."""
     first = np.unique(codes, return_index=True)[1]
     ordered = y[first[np.argsort(X[name].to_numpy()[first])]]
-    if np.mean(ordered[1:] != ordered[:-1]) > (1 - ((np.bincount(y) / len(y)) ** 2).sum()) / 2:
+    if np.mean(ordered[1:] != ordered[:-1]) > _disagreement(y) / 2:
         return True
     rest = X.drop(columns=name)
     within_value, within_class = (rest.groupby(by).var().mean() for by in (codes, y))

@@ -3,7 +3,6 @@
 Each stage gets a slice of its own type, so that changing any other key does not rerun it.
 """
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, FilePath, ValidationError, model_validator
@@ -198,8 +197,3 @@ def load(config: dict[str, Any]) -> Study:
         return Study.model_validate(config)
     except ValidationError as error:
         raise ConfigError(f"invalid config: {faults(error)}") from None
-
-
-def read(kind: type[S], path: str | Path) -> S:
-    """A slice that the workflow has written."""
-    return kind.model_validate_json(Path(path).read_bytes())

@@ -11,7 +11,7 @@ import pandas as pd
 from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations.plugins import registries
-from rsvm.knobs import PARAMETERS, SHARED, Knobs
+from rsvm.knobs import PARAMETERS, Knobs
 from rsvm.noise import NoiseLaw
 from rsvm.selection.grids import grid, label
 from rsvm.study.config import Roster, Sweep
@@ -42,7 +42,7 @@ def train(seeds: list[dict[str, Sample]], law: NoiseLaw, config: Sweep) -> pd.Da
 
 def _row(model: Any, sample: Sample, law: NoiseLaw, guaranteed: dict[Any, bool]) -> dict[str, Any]:
     """`guaranteed` remembers what does not depend on C."""
-    formulation, knobs = model.formulation, Knobs(**{name: getattr(model, name) for name in SHARED})
+    formulation, knobs = model.formulation, Knobs.of(model)
     row = {name: getattr(model, name) for name in ("C", *formulation.knobs)}
     row |= {
         "formulation": formulation.name,

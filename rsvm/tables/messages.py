@@ -43,9 +43,13 @@ def chosen_settings(model: RobustSVC) -> str:
     return settings({"C": model.C} | knobs_of(model))
 
 
+def _largest_slack(model: RobustSVC) -> Array:
+    return np.atleast_2d(model.slack_).max(axis=0)
+
+
 def uncovered(model: RobustSVC) -> float:
     """The share of training points whose slack reaches the plane, so that no class is promised."""
-    return float((np.atleast_2d(model.slack_).max(axis=0) >= 1).mean())
+    return float((_largest_slack(model) >= 1).mean())
 
 
 def guarantee(model: RobustSVC, table: Table) -> list[str]:
@@ -65,7 +69,7 @@ def guarantee(model: RobustSVC, table: Table) -> list[str]:
         lines.append("The noise is that of a subject's next measurement, as estimated here.")
     if np.isnan(rows.values).any() or rows.unknown_uncertainty.any():
         lines.append("For rows with empty cells it assumes the uncertainty filled in for them.")
-    inside = (np.atleast_2d(model.slack_).max(axis=0) > 1e-6).mean()
+    inside = (_largest_slack(model) > 1e-6).mean()
     return [
         *lines,
         f"Not covered: {uncovered(model):.1%} of the training points, whose slack is 1 or more; "

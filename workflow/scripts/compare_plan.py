@@ -1,13 +1,9 @@
-from pathlib import Path
-
 from rsvm.reporting.atomic import write_text
 from rsvm.reporting.logs import logged
 from rsvm.tables.comparison import plan, store
 from rsvm.tables.options import CompareSettings
 
 with logged(snakemake.log[0]):
-    comparison = plan(
-        CompareSettings.model_validate_json(Path(snakemake.input.settings).read_bytes())
-    )
+    comparison = plan(CompareSettings.read(snakemake.input.settings))
     store(comparison, snakemake.output.plan)
     write_text(snakemake.output.methods, "\n".join(comparison.methods))

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from rsvm.reporting.logs import logged
-from rsvm.study.config import Drawing, read
+from rsvm.study.config import Drawing
 from rsvm.study.figures import render
 
 with logged(snakemake.log[0]):
@@ -9,6 +9,6 @@ with logged(snakemake.log[0]):
     render(
         snakemake.wildcards.figure,
         tables,
-        read(Drawing, snakemake.input.settings),
+        Drawing.read(snakemake.input.settings),
         snakemake.output,
     )

@@ -1,10 +1,10 @@
 from rsvm.formulations.plugins import registries
 from rsvm.reporting.logs import logged
 from rsvm.study import datasets
-from rsvm.study.config import Dataset, Generation, read
+from rsvm.study.config import Dataset, Generation
 
 with logged(snakemake.log[0]):
-    settings, name = read(Generation, snakemake.input.settings), snakemake.wildcards.dataset
+    settings, name = Generation.read(snakemake.input.settings), snakemake.wildcards.dataset
     law = registries(settings.plugins)[1][snakemake.wildcards.noise]
     dataset = Dataset(**snakemake.params.dataset)
     seeds = [

@@ -7,5 +7,5 @@ from rsvm.study.catalogue import EXPERIMENTS
 
 with logged(snakemake.log[0]):
     name = snakemake.wildcards.experiment
-    settings = config.read(getattr(config, EXPERIMENTS[name]), snakemake.input.settings)
+    settings = getattr(config, EXPERIMENTS[name]).read(snakemake.input.settings)
     write_table(import_module(f"rsvm.study.experiments.{name}").run(settings), snakemake.output)

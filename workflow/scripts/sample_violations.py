@@ -4,11 +4,11 @@ from rsvm.formulations.plugins import registries
 from rsvm.reporting.logs import logged
 from rsvm.reporting.tables import write_table
 from rsvm.study import datasets
-from rsvm.study.config import Sampling, read
+from rsvm.study.config import Sampling
 from rsvm.study.measure import measure
 
 with logged(snakemake.log[0]):
-    settings, name = read(Sampling, snakemake.input.settings), snakemake.wildcards.dataset
+    settings, name = Sampling.read(snakemake.input.settings), snakemake.wildcards.dataset
     law = registries(settings.plugins)[1][snakemake.wildcards.noise]
     fits, seeds = pd.read_parquet(snakemake.input.fits), datasets.load(snakemake.input.data)
     write_table(measure(fits, seeds, law, name, settings), snakemake.output)
