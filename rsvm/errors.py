@@ -58,6 +58,15 @@ class SmallClassError(ValueError):
     """A class is too small to be cross-validated."""
 
 
+class OpenQuestionsError(ValueError):
+    """A table cannot be read until the user answers these `args`, each of which names an option."""
+
+    def __str__(self) -> str:
+        if len(self.args) == 1:
+            return str(self.args[0])
+        return "\n- ".join([f"the table leaves {len(self.args)} questions open:", *self.args])
+
+
 class ConfigError(ValueError):
     """The study's config has an unknown key or an impossible value."""
 

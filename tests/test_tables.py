@@ -129,7 +129,7 @@ BAD = {
     "did you mean 'kinds'": CLEAN.replace("kind", "kinds"),
     "ambiguous, with the columns x_std, x_se": "x,x_std,x_se,kind\n1,1,1,a\n2,1,1,b\n",
     "one side of an error bar": "x,x_err1,kind\n1,1,a\n2,1,b\n",
-    "differ in their units": "x (kg),x_err (%),kind\n1,1,a\n2,1,b\n",
+    "differ in their units": "x (kg),x_err (m),kind\n1,1,a\n2,1,b\n",
     "row 3, column 'x_lo'.*above the upper": "x_lo,x_hi,kind\n1,2,a\n3,2,b\n",
     "row 2, column 'x_hi'.*below": "x,x_lo,x_hi,kind\n5,1,2,a\n2,1,2,b\n",
     "no rows": "x,kind\n",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from rsvm.cli.parser import parse
+from rsvm.errors import InseparableError, OpenQuestionsError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,14 +25,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except (ValueError, RuntimeError, OSError, MemoryError) as error:
-        print("rsvm: error:", *_explained(error).split("\n"), file=sys.stderr)
+        lines = _explained(error).split("\n")
+        apart = "\n" if isinstance(error, OpenQuestionsError) else " "
+        print("rsvm: error:", apart.join(lines), file=sys.stderr)
         return 1
 
 
 def _explained(error: Exception) -> str:
     from pydantic import ValidationError
 
-    from rsvm.errors import InseparableError
     from rsvm.schema import faults
 
     if isinstance(error, ValidationError):

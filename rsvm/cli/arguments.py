@@ -31,13 +31,14 @@ def table_options(arguments: Arguments) -> TableOptions:
     if any(len(words) not in (2, 3) for words in given.get("errors", [])):
         raise ValueError("--error takes a feature, and then one column or two")
     for key in ("errors", "bounds"):
-        given[key] = {feature: columns for feature, *columns in given.get(key, [])}
+        if key in given:
+            given[key] = {feature: columns for feature, *columns in given[key]}
     return TableOptions(**given)
 
 
-def check_output(output: Path, *inputs: str | Path) -> None:
+def check_output(output: Path, *inputs: str | Path | None) -> None:
     """Before the work, rather than after it."""
     if output.exists() and not output.is_file():
         raise ValueError(f"the output {output} is not an ordinary file")
-    if output.exists() and any(map(output.samefile, inputs)):
+    if output.exists() and any(map(output.samefile, filter(None, inputs))):
         raise ValueError(f"the output {output} is also an input: choose another name")

@@ -21,6 +21,10 @@ class Parser(argparse.ArgumentParser):
 def parse(words: list[str]) -> dict[str, Any]:
     """The arguments by name. A bad flag ends the program with the status 2."""
     arguments = vars((top := _parser()).parse_args(words))
+    if arguments["command"] in ("inspect", "fit", "compare") and not {"label", "layout"} & {
+        *arguments
+    }:
+        top.error("the following arguments are required: --label")
     names = {arguments.get("formulation"), *arguments.get("formulations", ())} - {None}
     if names and "plugins" not in arguments:
         from rsvm.formulations import FORMULATIONS
@@ -36,7 +40,11 @@ def _parser() -> Parser:
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str) -> Any:
-        return commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
+        return commands.add_parser(
+            name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}."
+        )
+
+    _table(command("inspect", "print how a table is read, as YAML that --layout takes back"))
 
     fit = command("fit", "train a model on a table with error bars, bounds or replicates")
     _table(fit)
@@ -78,22 +86,27 @@ def _several(metavar: str) -> dict[str, Any]:
 
 
 def _file(command: Any) -> None:
-    command.add_argument(
-        "file", metavar="FILE", help="CSV, TSV, Excel or Parquet; may be compressed"
-    )
+    formats = "CSV, TSV, Excel, Parquet, FITS, VOTable, ECSV, IPAC or CDS; may be compressed"
+    command.add_argument("file", metavar="FILE", help=formats)
+    command.add_argument("--layout", metavar="YAML", help="what `rsvm inspect` prints, edited")
     add = command.add_argument_group("how the file is written").add_argument
-    add("--sheet", help="of a workbook")
+    add("--sheet", help="of a workbook; or a table or a file, of several in one")
     add("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
     add("--decimal", choices=[".", ","], metavar="MARK", help=". or , where 1.234 is ambiguous")
     add("--missing", **_several("TEXT"), help="further codes for no value, such as -999")
+    add("--not-missing", **_several("NUMBER"), type=float, help="true values that look like codes")
 
 
 def _table(command: Any) -> None:
     _file(command)
     add = command.add_argument_group("what the columns mean").add_argument
-    add("--label", required=True, metavar="COL", help="the classes")
+    add("--label", metavar="COL", help="the classes; required, unless the layout names it")
     add("--classes", **_several("LABEL"), help="leave out rows with other labels")
     add("--features", **_several("COL"), help="default: those with uncertainty, else all numbers")
+    add("--exact", **_several("COL"), help="further features, whatever they look like")
+    add("--ignore", **_several("COL"), help="columns to leave out")
+    add("--confidence", metavar="LEVEL", help="of margins and intervals that state none, as 90")
+    add("--limits", choices=["drop", "range"], help="drop rows with <0.7, or read it as 0 to 0.7")
     add("--replicates", metavar="COL", help="rows with one value here measure one subject")
     add("--split-by", metavar="COL", help="keep rows with one value here in one fold")
     add("--independent-rows", action="store_true", help="look for no such column")

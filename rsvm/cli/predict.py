@@ -12,7 +12,7 @@ def run(arguments: Arguments) -> int:
     """Write the predictions, and give the exit status."""
     model, file, output = (arguments.pop(name, None) for name in ("model", "file", "output"))
     if output is not None:
-        check_output(output, model, file)
+        check_output(output, model, file, arguments.get("layout"))
     results = load_model(model).predict(file, tell=tell, **arguments)
     if output is None:
         write_csv(results, sys.stdout.buffer)

@@ -48,10 +48,14 @@ def find_groups(
                 found[name] = codes
     others = {name: _codes(cells, name) for name in ids if name not in found}
     found |= dict(sorted(others.items(), key=lambda item: -item[1].max()))
-    # Continuous measurements do not agree by chance.
-    copies = pd.factorize(pd.util.hash_pandas_object(X, index=False))[0] if X.size else np.zeros(1)
-    if 0 < copies.max() < len(X) - 1 and X.nunique().max() > copies.max() / 2:
-        found[""] = copies
+    # Several continuous measurements do not agree by chance.
+    if X.shape[1] > 1:
+        hashes = pd.util.hash_pandas_object(X, index=False).to_numpy()
+        copies = pd.factorize(
+            np.where(X.isna().all(axis=1), np.arange(len(X), dtype="u8"), hashes)
+        )[0]
+        if 0 < copies.max() < len(X) - 1 and X.nunique().max() > copies.max() / 2:
+            found[""] = copies
     groups, used, coarse = None, [], []
     for name, codes in found.items():
         if not 0 < codes.max() < len(codes) - 1:

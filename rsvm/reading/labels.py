@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from rsvm.arrays import Array
 from rsvm.phrases import listed
 from rsvm.reading import limits
-from rsvm.reading.cells import Cells
+from rsvm.reading.cells import Cells, number_text
 from rsvm.reading.names import tidy
 from rsvm.reading.options import TableOptions
 
@@ -23,18 +24,27 @@ def labelled(cells: Cells, name: str, options: TableOptions) -> tuple[Cells, Arr
     """The rows to train on, and their labels."""
     cells = _without_totals(cells, name)
     codes, spellings = pd.factorize(cells.strings(name))
-    found = [tidy(label) for label in spellings]
+    # np.savetxt writes the class 1 as 1.000000000000000000e+00.
+    saved = [re.fullmatch(r"-?\d\.\d{18}e[-+]\d\d", label) for label in spellings]
+    found = [
+        number_text(float(s[0])) if s else tidy(k) for k, s in zip(spellings, saved, strict=True)
+    ]
     # A code for numbers, such as 0, says nothing about the labels.
     absent = {"", *(code for code in options.missing if isinstance(_meaning(code), str))}
     present = [label for label in dict.fromkeys(found) if label not in absent]
     classes = [_spelled(tidy(label), present, name) for label in options.classes] or present
     limits.within(len(classes), limits.MAX_CLASSES, f"classes in {name!r}", "is it the label?")
 
+    if options.classes:
+        found, note = _respelled(found, present, classes)
+        present = [label for label in dict.fromkeys(found) if label not in absent]
+        cells = replace(cells, notes=cells.notes + note)
+
     def rows(labels: list[str] | set[str]) -> Array:
         chosen = set(labels)
         return np.array([label in chosen for label in found])[codes]
 
-    for label, cause in _doubts(present, classes, options):
+    for label, cause in () if options.classes else _doubts(present, options):
         cells.refuse(rows([label]), name, cause)
     if len(set(classes)) < 2:
         held = f"one class only ({listed(set(classes))})" if classes else "no labels"
@@ -71,20 +81,32 @@ def _spelled(wanted: str, present: list[str], name: str) -> str:
     return wanted if wanted in alike else alike[0]
 
 
-def _doubts(present: list[str], classes: list[str], options: TableOptions) -> list[tuple[str, str]]:
+def _respelled(
+    found: list[str], present: list[str], classes: list[str]
+) -> tuple[list[str], list[str]]:
+    """A class that is listed in one spelling takes in its others, such as `BLL` for `bll`."""
+    spellings = defaultdict(set)
+    for label in classes:
+        spellings[_meaning(label)].add(label)
+    alike = {label: spellings[_meaning(label)] for label in present if label not in classes}
+    same = {label: min(listed_as) for label, listed_as in alike.items() if len(listed_as) == 1}
+    note = f"labels: {listed(f'{label} is read as {same[label]}' for label in same)}"
+    return [same.get(label, label) for label in found], [note] * bool(same)
+
+
+def _doubts(present: list[str], options: TableOptions) -> list[tuple[str, str]]:
     """Labels that may not be classes of their own, each with the cause."""
-    alike, doubts, explicit = defaultdict(list), [], bool(options.classes)
+    alike, doubts = defaultdict(list), []
     codes = {code for code in map(_meaning, options.missing) if not isinstance(code, str)}
     for label in present:
         alike[_meaning(label)].append(label)
     for first, *others in alike.values():
-        chosen = [label in classes for label in (first, *others)]
-        if others and any(chosen) and not (explicit and all(chosen)):
-            remedy = "spell them alike, or list both in --classes"
+        if others:
+            remedy = "in --classes, list one of them to join them, or both to keep them apart"
             doubts.append((others[0], f"may be the same class as {first!r}: {remedy}"))
-        if not explicit and first.casefold() in PERHAPS_MISSING:
+        if first.casefold() in PERHAPS_MISSING:
             remedy = f"list the --classes, or give --missing {first}"
             doubts.append((first, f"may be a class or a missing label: {remedy}"))
-        if not explicit and _meaning(first) in codes and abs(float(first)) >= 9 and len(alike) > 2:
+        if _meaning(first) in codes and abs(float(first)) >= 9 and len(alike) > 2:
             doubts.append((first, "may be a class or a missing label: list the --classes"))
     return doubts

@@ -7,14 +7,15 @@ import numpy as np
 from rsvm.arrays import Array
 from rsvm.phrases import counted, listed
 from rsvm.preprocessing.imputer import ERROR_PERCENTILE
-from rsvm.reading.columns import Feature
+from rsvm.reading import scales
+from rsvm.reading.feature import Feature
 from rsvm.reading.layout import Layout
 from rsvm.reading.measurements import Measurements
 
 
 def describe(layout: Layout, rows: Measurements) -> list[str]:
     """Notes on the table's size, its kinds of uncertainty and its gaps."""
-    size = counted(len(rows), "row")
+    size = counted(len(np.flatnonzero(np.diff(rows.origin, prepend=-1))), "row")
     if layout.replicates is not None:
         size += f", replicates of {counted(len(rows.points()[0]), 'subject')}"
         size += f" by {layout.replicates!r}"
@@ -23,6 +24,10 @@ def describe(layout: Layout, rows: Measurements) -> list[str]:
         kinds[_kind(feature, layout)].append(feature.name)
     notes = [f"{size}; {counted(len(layout.features), 'feature')}"]
     notes += [f"features with {kind}: {listed(names, 60)}" for kind, names in kinds.items()]
+    pairs = [f"{layout.names[i]} with {layout.names[j]}" for i, j in rows.pairs]
+    notes += [f"correlated errors: {listed(pairs, 30)}"] * bool(pairs)
+    if layout.limits == "range":
+        notes.append("limits: each is read as anywhere between it and the end of its range")
     if layout.sigmas is not None:
         notes.append(f"bounds: assumed at {layout.sigmas:g} standard deviations")
     return notes + _gaps(layout, rows)
@@ -37,17 +42,28 @@ def classes(label: str, y: Array) -> str:
 
 def _kind(feature: Feature, layout: Layout) -> str:
     kinds = ["the covariance of their replicates"] * (layout.replicates is not None)
-    if len(feature.errors) == 1:
-        kinds.append("error bars, read as standard deviations")
-    elif feature.errors:
-        kinds.append("asymmetric error bars, the larger side read as the standard deviation")
+    if feature.replicates:
+        kinds = [f"{len(feature.replicates)} replicates in each row"]
+    if feature.has_errors:
+        kinds.append(_error_bars(feature))
     if feature.bounds:
         kinds.append("bounds" + " around their midpoint" * (feature.value is None))
-        if layout.has_moments and not feature.errors:
+        if layout.has_moments and not feature.has_errors:
             kinds[-1] += ", the further one standing in for a standard deviation"
         elif not layout.has_box:
             kinds[-1] += ", unused because other features have none"
     return ", and ".join(kinds) or "no stated uncertainty, taken as exact"
+
+
+def _error_bars(feature: Feature) -> str:
+    scale = "standard deviations" if feature.scale == scales.ONE_SIGMA else feature.scale
+    scale += " confidence" * scale.endswith("%")
+    what = "error bars" + " in their cells" * (feature.value in feature.errors)
+    if feature.interval or len(feature.errors) == 2:
+        what = f"{'intervals' if feature.interval else 'asymmetric error bars'}, the larger side"
+    unit = f" in {listed([feature.error_unit])}" * bool(feature.error_unit)
+    added = ", with a systematic error in quadrature" * bool(feature.systematic)
+    return f"{what}{',' * ('side' not in what)} read as {scale}{unit}{added}"
 
 
 def _gaps(layout: Layout, rows: Measurements) -> list[str]:
@@ -60,11 +76,11 @@ def _gaps(layout: Layout, rows: Measurements) -> list[str]:
     if rows.lower is not None:
         rules.append("a bound lies as far out as any in training")
     gaps = [
-        (np.isnan(rows.values), "empty values", value_rule),
+        (np.isnan(rows.values) & ~rows.limited, "empty values", value_rule),
         (rows.unknown_uncertainty, "empty errors or bounds", "; ".join(rules)),
     ]
     if rows.errors is not None:
-        zero = (rows.errors == 0) & [bool(feature.errors) for feature in layout.features]
+        zero = (rows.errors == 0) & [feature.has_errors for feature in layout.features]
         gaps.append((zero & ~rows.unknown_uncertainty, "errors of 0", "taken as exact"))
     return [
         f"{what}: {mask.sum():,} in {counted(int(mask.any(axis=1).sum()), 'row')}; {rule}"

@@ -7,9 +7,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from rsvm.data import UncertainData
+from rsvm.data.covariances import refuse_size
 from rsvm.preprocessing.averager import ReplicateAverager
 from rsvm.preprocessing.imputer import UncertainImputer
 from rsvm.preprocessing.scaler import UncertainScaler
+from rsvm.reading.correlations import matrices
 from rsvm.reading.layout import Layout
 from rsvm.reading.measurements import Measurements
 
@@ -17,7 +19,7 @@ from rsvm.reading.measurements import Measurements
 def preparation(layout: Layout, scaling: str = "robust") -> Pipeline:
     """The steps that come before a classifier, unfitted. The last one scales."""
     steps: list[tuple[str, Any]] = [("imputer", TableImputer(layout))]
-    if layout.replicates is not None:
+    if layout.has_replicates:
         steps.append(("averager", ReplicateAverager()))
     if layout.sigmas is not None:
         sigmas = {"sigmas": layout.sigmas}
@@ -55,12 +57,17 @@ class TableImputer(UncertainImputer, auto_wrap_output_keys=None):  # type: ignor
         data = super().transform(data)
         if data.lower is not None and data.upper is not None:
             # No deviation exceeds the distance to the further bound.
-            only_bounds = [bool(f.bounds and not f.errors) for f in layout.features]
+            only_bounds = [bool(f.bounds and not f.has_errors) for f in layout.features]
             further = np.maximum(data.X - data.lower, data.upper - data.X)
             data = data.replace(std=np.where(only_bounds, further, np.asarray(data.std)))
         uncertain = layout.has_gaps or np.isnan(X.values).any()
         if not (layout.has_moments or (uncertain and not layout.has_box)):
             data = data.replace(std=None)
+        if X.correlations is not None and (std := data.std) is not None:
+            refuse_size(*data.shape, "--ignore the correlations, or use fewer features")
+            cov = matrices(X.correlations, X.pairs, data.shape[1])
+            cov *= std[:, :, None] * std[:, None, :]
+            data = data.replace(std=None, cov=cov)
         return data if layout.has_box else data.replace(lower=None, upper=None)
 
     def _stated(self, rows: Measurements) -> UncertainData:

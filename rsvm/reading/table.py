@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
 from rsvm.phrases import listed
 from rsvm.reading import notes as account
 from rsvm.reading.cells import Cells, left_out
-from rsvm.reading.columns import Feature
-from rsvm.reading.features import ID_NAME, choose_features
+from rsvm.reading.choice import refuse_too_many
+from rsvm.reading.draft import Draft, draft
 from rsvm.reading.formats import read_cells
-from rsvm.reading.groups import Groups, find_groups, grouping
-from rsvm.reading.labels import labelled
 from rsvm.reading.layout import Layout
-from rsvm.reading.measurements import Measurements, measure
-from rsvm.reading.options import FileOptions, TableOptions
+from rsvm.reading.measurements import Measurements
+from rsvm.reading.options import TableOptions
 from rsvm.reading.preparation import preparation
 
 
@@ -88,24 +85,30 @@ class Table:
         )
 
 
-def read_table(path: str | Path, *, label: str, **options: Any) -> Table:
-    """Read a CSV, TSV, Excel or Parquet file as `rsvm fit` does.
+def read_table(path: str | Path, *, label: str | None = None, **options: Any) -> Table:
+    """Read a table as `rsvm fit` does.
 
     Parameters
     ----------
     path : str or Path
-        The file, which may be compressed.
+        Delimited text, a workbook, Parquet, FITS, VOTable, ECSV, IPAC or CDS. It may be compressed.
     label : str
-        The column of the classes.
+        The column of the classes, unless the layout names it.
     **options
-        The command's: `features`, `classes`, `replicates`, `split_by`, `independent_rows`, `id`,
-        `sigmas`, `drop_incomplete`, `sheet`, `encoding`, `decimal` and `missing`, with
-        ``errors={"x": "dx"}`` or ``{"x": ("up", "down")}``, and ``bounds={"x": ("from", "to")}``.
+        The command's: `layout`, `features`, `exact`, `ignore`, `classes`, `confidence`, `limits`,
+        `replicates`, `split_by`, `independent_rows`, `id`, `sigmas`, `drop_incomplete`, `sheet`,
+        `encoding`, `decimal`, `missing` and `not_missing`, with ``errors={"x": "dx"}`` or
+        ``{"x": ("up", "down")}``, and ``bounds={"x": ("from", "to")}``.
 
     Returns
     -------
     Table
         With its `data`, its labels `y`, and `notes` on how it was understood.
+
+    Raises
+    ------
+    ValueError
+        With every question that the table leaves open, and the option that settles it.
 
     Examples
     --------
@@ -114,92 +117,42 @@ def read_table(path: str | Path, *, label: str, **options: Any) -> Table:
     >>> table.data, table.notes[0]
     (UncertainData(569 x 10: X, std), '569 rows; 10 features')
     """
-    settings = TableOptions(label=label, **options)
-    cells = read_cells(path, [label], settings)
-    label = cells.names[label]
-    subject, group, id_ = (
-        None if name is None else cells.names[name]
-        for name in (settings.replicates, settings.split_by, settings.id)
-    )
-    if label in (subject, group):
-        raise ValueError(f"{label!r} is the label, so it cannot also group the rows")
-    cells, labels = labelled(cells, label, settings)
-    subjects, groups = grouping(cells, subject), grouping(cells, group)
-    if subjects is not None:
-        _refuse_variation(cells, subjects, {label: labels, group: groups})
-    roles = set(filter(None, (label, subject, group, id_)))
-    features, notes = choose_features(cells, settings, roles, subjects)
-    rows = measure(cells, features, settings, subjects)
-    if groups is None and not settings.independent_rows:
-        groups, used, coarse = _related(cells, labels, rows, features, roles - {id_}, id_)
-        if used:
-            notes.append(
-                f"rows that agree in {' or in '.join(used[:5])} stay in one fold, as they seem "
-                "related (--split-by names another column, --independent-rows none)"
-            )
-        notes += [f"rows that agree in {name} are too many to keep in one fold" for name in coarse]
-        whole = (np.nan_to_num(rows.values[:1000]) % 1 == 0).all(axis=0)
-        keys = [
-            f.name
-            for f, is_whole in zip(features, whole, strict=True)
-            if is_whole and repr(f.name) in used
-        ]
-        if keys and not settings.features and len(keys) < len(features):
-            notes.append(f"left out {listed(keys)}: numbers the groups (--features can add it)")
-            features = [feature for feature in features if feature.name not in keys]
-            rows = measure(cells, features, settings, subjects)
-    gaps = np.isnan(rows.values)
-    blank = gaps.sum(axis=1) >= (1 if settings.drop_incomplete else len(features))
-    layout = Layout(
-        features=tuple(features),
-        label=label,
-        id=id_,
-        replicates=subject,
-        sigmas=settings.sigmas,
-        **settings.model_dump(include=set(FileOptions.model_fields)),
-        decimal_commas=cells.decimal_commas,
-        has_gaps=bool(gaps[~blank].any()),
-    )
+    settings = TableOptions.model_validate(options | {"label": label})
+    cells = cells_for(path, settings)
+    with cells.questions:
+        found = draft(cells, settings)
+    return finished(found, settings)
+
+
+def cells_for(path: str | Path, options: TableOptions) -> Cells:
+    """Those of the file's table that has the label."""
+    check = partial(refuse_too_many, options=options)
+    return read_cells(path, [options.label], options, check=check)
+
+
+def finished(found: Draft, options: TableOptions) -> Table:
+    """From a draft without questions, less the rows that cannot be trained on."""
+    cells, rows, labels = found.cells, found.rows, found.labels
+    layout, notes = found.layout, [*found.choice.notes, *found.notes]
     if layout.sigmas is not None and not layout.has_moments:
         raise ValueError("--sigmas needs error bars or replicates, and the features have neither")
-    ids = cells.strings(named) if (named := id_ or subject) else cells.rows
-    table = Table(layout, rows, labels, groups, ids)
-    if blank.any():
-        table = table.subset(~blank)
-        reason = "a value is empty" if settings.drop_incomplete else "no feature has a value"
-        shares = (f"{blank[labels == k].mean():.1%} of {k}" for k in np.unique(labels))
-        notes.append(left_out(cells.rows[blank], f"{reason}; that is {listed(shares)}"))
+    gaps, dropped = np.isnan(rows.values), np.zeros(len(cells), bool)
+    for reason, which in {
+        "a value is only a limit": rows.limited.any(axis=1),
+        "a value is empty": gaps.any(axis=1) & options.drop_incomplete,
+        "no feature has a value": gaps.all(axis=1),
+    }.items():
+        if (new := (np.bincount(rows.origin, which) > 0) & ~dropped).any():
+            shares = (f"{new[labels == k].mean():.1%} of {k}" for k in np.unique(labels))
+            notes.append(left_out(cells.rows[new], f"{reason}; that is {listed(shares)}"))
+            dropped |= new
+    kept, named = ~dropped[rows.origin], layout.id or layout.replicates
+    learnt = {"decimal_commas": cells.decimal_commas, "has_gaps": bool(gaps[kept].any())}
+    groups = None if found.groups is None else found.groups[rows.origin]
+    ids = (cells.strings(named) if named else cells.rows)[rows.origin]
+    table = Table(layout.model_copy(update=learnt), rows, labels[rows.origin], groups, ids)
+    table = table if kept.all() else table.subset(kept)
     if len(np.unique(table.y)) < 2:
         raise ValueError("fewer than two classes have rows with values")
-    said = [*account.describe(layout, table.rows), account.classes(label, table.y)]
+    said = [*account.describe(table.layout, table.rows), account.classes(layout.label, table.y)]
     return replace(table, notes=(*said, *cells.notes, *notes))
-
-
-def _related(
-    cells: Cells,
-    labels: Array,
-    rows: Measurements,
-    features: list[Feature],
-    roles: set[str],
-    id_: str | None,
-) -> Groups:
-    """The groups that the columns show, among the rows or else among the subjects."""
-    taken = roles.union(*(feature.columns for feature in features))
-    others = [name for name in cells.columns if name not in taken]
-    ids = [name for name in others if name in (id_, *cells.index) or ID_NAME.fullmatch(name)]
-    if rows.subjects is None:
-        X = pd.DataFrame(rows.values, columns=[feature.name for feature in features], copy=False)
-        exact = [feature.name for feature in features if not feature.is_uncertain]
-        return find_groups(cells, labels, X, others + exact, ids)
-    later = np.ones(len(cells), bool)
-    later[rows.points()[0]] = False
-    found = find_groups(cells.without(later, ""), labels[~later], pd.DataFrame(), others, ids)
-    return found if found.codes is None else found._replace(codes=found.codes[rows.subjects])
-
-
-def _refuse_variation(cells: Cells, subjects: Array, columns: dict[str | None, Any]) -> None:
-    first = np.unique(subjects, return_index=True)[1][subjects]
-    for name, values in columns.items():
-        if name is not None:
-            cause = "differs from an earlier replicate of the same subject"
-            cells.refuse(values != values[first], name, cause)

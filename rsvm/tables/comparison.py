@@ -109,6 +109,7 @@ def plan(settings: CompareSettings) -> Comparison:
     table = read_table(settings.file, **settings.table.model_dump())
     layout, folds = table.layout, choices.folds_of(table, options)
     data = preparation(layout, options.scaling).fit_transform(table.rows)
+    stated = table.rows.states_uncertainty
     for name, formulation in known.items():
         reason: str | None = "not asked for"
         if formulation is choices.PLAIN or name in (asked or known):
@@ -118,7 +119,7 @@ def plan(settings: CompareSettings) -> Comparison:
         # On exact values, a set's size would be made up.
         invented = data.is_plain and formulation.knobs and not asked
         reasons[name] = NO_UNCERTAINTY if invented else reason
-    reasons |= {BOOSTING: None, ERRORS_ALONE: None if layout.states_uncertainty else NO_UNCERTAINTY}
+    reasons |= {BOOSTING: None, ERRORS_ALONE: None if stated else NO_UNCERTAINTY}
     skipped = {name: reason for name, reason in reasons.items() if reason}
     return Comparison(
         settings, table, folds, tuple(k for k in reasons if k not in skipped), skipped

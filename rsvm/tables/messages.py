@@ -29,7 +29,7 @@ def explain(error: Exception) -> str:
         case MissingFieldError(user=user, need=need) if need in NEEDS:
             return f"{user} needs {NEEDS[need]}"
         case CorrelationError():
-            return f"{error.args[0]} assumes independent features, but replicates are correlated"
+            return f"{error.args[0]} assumes independent features, but the errors are correlated"
     return str(error)
 
 
@@ -54,10 +54,10 @@ def uncovered(model: RobustSVC) -> float:
 
 def guarantee(model: RobustSVC, table: Table) -> list[str]:
     """What the model promises, and to which points."""
-    fitted, layout, rows = model.fitted_, table.layout, table.rows
+    fitted, rows = model.fitted_, table.rows
     if (promise := fitted.formulation.promise) is None:
         return ["Guarantee: none, as this model does not guard against the uncertainty."]
-    if not (layout.states_uncertainty or layout.has_gaps):
+    if not rows.states_uncertainty:
         return ["Guarantee: none, as the table states no uncertainty."]
     promise = promise.format(**vars(fitted.knobs) | knobs_of(model))
     lines = [f"Guarantee: each covered training point stays correctly classified {promise}."]

@@ -13,14 +13,16 @@ from rsvm.arrays import Array
 from rsvm.estimators.svc import RobustSVC
 from rsvm.phrases import listed
 from rsvm.reading.cells import UNNAMED, Cells
-from rsvm.reading.features import ID_NAME
-from rsvm.reading.formats import frame_cells, read_cells
+from rsvm.reading.choice import located
+from rsvm.reading.contents import Sample
+from rsvm.reading.formats import read_cells
 from rsvm.reading.groups import grouping
+from rsvm.reading.ids import ID_NAME
 from rsvm.reading.layout import Layout
 from rsvm.reading.measurements import Measurements, measure
 from rsvm.reading.notes import describe
-from rsvm.reading.numbers import is_numeric
-from rsvm.reading.options import FileOptions
+from rsvm.reading.options import FileOptions, TableOptions
+from rsvm.reading.typed import frame_cells
 from rsvm.tables.messages import explain
 
 
@@ -58,6 +60,7 @@ class TableModel:
         *,
         id: str | None = None,
         keep: Sequence[str] = (),
+        layout: str | Path | None = None,
         tell: Callable[[str], object] = len,
         **options: Any,
     ) -> pd.DataFrame:
@@ -71,10 +74,12 @@ class TableModel:
             The column that names each row.
         keep : sequence of str, optional
             Other columns to copy, as text.
+        layout : str or Path, optional
+            A layout file, for a table that has the features in other columns or on another scale.
         tell : callable, optional
             It is given each note on how the table was understood.
         **options
-            `sheet`, `encoding`, `decimal` and `missing`. By default, those of training.
+            `sheet`, `encoding`, `decimal`, `missing` and `not_missing`, if not as in training.
 
         Returns
         -------
@@ -82,31 +87,31 @@ class TableModel:
             For each row its id, `prediction`, `score`, `flip_bound` and `note`, under a
             DataFrame's own index.
         """
-        layout, given = self.layout, FileOptions(**options)
-        reading, index = given.model_copy(update={"missing": layout.missing + given.missing}), None
-        wanted = [column for feature in layout.features for column in feature.columns]
+        reading, index = self._reading(layout, FileOptions(**options)), None
+        wanted = [column for feature in reading.features for column in feature.columns]
         if isinstance(source, pd.DataFrame):
             cells, index = frame_cells(source), source.index
         else:
-            cells = read_cells(source, wanted, reading, layout)
-        cells.usual_mark = layout.decimal
-        cells.decimal_commas = layout.decimal_commas or layout.decimal == ","
-        for feature in layout.features:
-            for column in [feature.value] if feature.value else feature.columns:
-                cells.names[column]
-        subject = layout.replicates and cells.names.get(layout.replicates)
-        subjects = grouping(cells, subject)
-        if layout.replicates and subjects is None:
-            subjects = np.arange(len(cells))
-            cells.notes.append(f"no column {layout.replicates!r}: each row is a subject of its own")
-        rows = measure(cells, list(layout.features), reading, subjects)
+            cells = read_cells(source, wanted or reading.names, reading, self.layout)
+        if layout is not None:
+            reading = self._located(reading, cells)
+            wanted = [column for feature in reading.features for column in feature.columns]
+        cells.usual_mark = self.layout.decimal
+        cells.decimal_commas = self.layout.decimal_commas or self.layout.decimal == ","
+        subject = reading.replicates and cells.names.get(reading.replicates)
+        with cells.questions:
+            rows = self._measure(cells, reading, subject)
         id_ = cells.names[id] if id else self._id(cells, wanted, reading)
         copied = list(dict.fromkeys([*filter(None, [id_]), *(cells.names[name] for name in keep)]))
-        results = self._results(rows, [c for c in wanted if cells.names.get(c) is None])
+        absent = [c for c in wanted if cells.names.get(c) is None]
+        needed = {c for f in reading.features for c in f.columns if c not in (f.flag, f.limit)}
+        results = self._results(rows, [column for column in absent if column in needed])
         used = {*map(cells.names.get, wanted), *copied, subject}
         if unused := [name for name in cells.columns if name not in used]:
             cells.notes.append(f"left out {listed(unused, 30)}: not in the model")
-        for note in [*describe(layout, rows), self._meaning(), *cells.notes]:
+        if unflagged := [column for column in absent if column not in needed]:
+            cells.notes.append(f"no column {listed(unflagged)}: its values count as measured")
+        for note in [*describe(reading, rows), self._meaning(), *cells.notes]:
             tell(note)
         front = {} if id_ else {"row": np.arange(len(cells)) + 1}
         for name in copied:
@@ -116,9 +121,51 @@ class TableModel:
             front[header] = cells.strings(name)
         return pd.DataFrame(front | results, index=index)
 
-    def _id(self, cells: Cells, wanted: list[str], reading: FileOptions) -> str | None:
+    def _reading(self, path: str | Path | None, given: FileOptions) -> Layout:
+        """The model's layout, with what was said of the new file in place of training's."""
+        own, update = self.layout, {}
+        if path is not None:
+            said = given.model_dump(exclude_defaults=True)
+            stated = TableOptions.model_validate(said | {"layout": path, "label": own.label})
+            assert stated.layout is not None
+            features, given = {f.name: f for f in stated.layout.features}, stated
+            if lacking := [name for name in own.names if name not in features]:
+                raise ValueError(f"the layout lacks the model's features {listed(lacking)}")
+            update = {"features": tuple(features[name] for name in own.names), "units": {}}
+            update |= stated.model_dump(include={"id", "replicates", "limits"}, exclude_none=True)
+        update |= given.model_dump(include={"sheet", "encoding", "decimal"})
+        update |= {k: getattr(own, k) + getattr(given, k) for k in ("missing", "not_missing")}
+        return own.model_copy(update=update)
+
+    def _located(self, reading: Layout, cells: Cells) -> Layout:
+        """A layout file may move and rescale the uncertainty, but not change its kind."""
+        features = tuple(located(feature, cells.names) for feature in reading.features)
+        for new, old in zip(features, self.layout.features, strict=True):
+            if (new.has_errors, bool(new.bounds)) != (old.has_errors, bool(old.bounds)):
+                raise ValueError(f"the layout and the model differ in what {new.name!r} states")
+            if new.unit and old.unit and new.unit != old.unit:
+                raise ValueError(f"the model has {new.name!r} in {old.unit}, and not in {new.unit}")
+        reading = reading.model_copy(update={"features": features})
+        if reading.has_replicates and not self.layout.has_replicates:
+            raise ValueError("the layout has replicates, and the model was trained without")
+        return reading
+
+    def _measure(self, cells: Cells, reading: Layout, subject: str | None) -> Measurements:
+        for feature in reading.features:
+            # One replicate will do.
+            some = any(map(cells.names.get, feature.replicates))
+            for column in () if some else feature.value_columns:
+                cells.names[column]
+        subjects = grouping(cells, subject)
+        if self.layout.has_replicates and subjects is None:
+            subjects = np.arange(len(cells))
+            if reading.replicates:
+                cells.notes.append(f"no column {reading.replicates!r}: each row is its own subject")
+        return measure(cells, reading, subjects)
+
+    def _id(self, cells: Cells, wanted: list[str], reading: Layout) -> str | None:
         """The model's id, the file's index, a name like an id's, or a first column of texts."""
-        for name in filter(None, (self.layout.id, self.layout.replicates, *cells.index)):
+        for name in filter(None, (reading.id, reading.replicates, *cells.index)):
             if found := cells.names.get(name):
                 return found
         known = set(map(cells.names.get, [*wanted, self.layout.label]))
@@ -128,7 +175,7 @@ class TableModel:
                 return name
         first = next(iter(cells.columns))
         distinct = first in others and len(cells.text(first).unique()) == len(cells)
-        return first if distinct and not is_numeric(cells, first, reading) else None
+        return first if distinct and not Sample(cells, reading)[first].is_value else None
 
     def _meaning(self) -> str:
         classes = self.classifier.classes_
@@ -137,7 +184,8 @@ class TableModel:
 
     def _results(self, rows: Measurements, absent: list[str]) -> dict[str, Array]:
         missing, m = np.isnan(rows.values), len(rows)
-        usable = np.asarray(~missing.all(axis=1))
+        limited = (np.bincount(rows.origin, rows.limited.any(axis=1)) > 0)[rows.origin]
+        usable = ~missing.all(axis=1) & ~limited
         prediction, note = np.full(m, "", object), np.full(m, "", object)
         score, flip = np.full(m, np.nan), np.full(m, np.nan)
         note[rows.unknown_uncertainty.any(axis=1)] = "flip_bound assumes an empty error or bound"
@@ -158,7 +206,10 @@ class TableModel:
             estimated = np.where(missing.any(axis=1), note + "; ", "")
             note[withheld] = estimated[withheld] + f"no flip_bound: {reason}"
         note[~usable] = "no prediction: no feature has a value"
-        return {"prediction": prediction, "score": score, "flip_bound": flip, "note": note}
+        note[limited] = "no prediction: a value is only a limit"
+        results = {"prediction": prediction, "score": score, "flip_bound": flip, "note": note}
+        first = np.flatnonzero(np.diff(rows.origin, prepend=-1))  # of a row's replicates
+        return {name: column[first] for name, column in results.items()}
 
     def _without_bound(self, missing: Array, absent: list[str]) -> tuple[Array, str]:
         """Rows whose uncertainty is unknown. A bound of 0 would pass them off as exact."""

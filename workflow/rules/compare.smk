@@ -3,12 +3,14 @@
 from pydantic import ValidationError
 
 from rsvm.schema import faults
+from rsvm.reading.astronomy import readme_of
 from rsvm.tables.options import CompareSettings
 
 try:
     settings = CompareSettings.model_validate(config["compare"])
     # The files are no inputs, as their names may hold braces. Their digests stand in for them.
-    DIGESTS = [folders.digest(path) for path in (settings.file, *settings.fit.plugins)]
+    files = (settings.file, readme_of(Path(settings.file)), *settings.fit.plugins)
+    DIGESTS = [folders.digest(path) for path in files if path]
 except ValidationError as error:
     raise WorkflowError(f"compare: {faults(error)}") from None
 except OSError as error:
