@@ -78,7 +78,7 @@ def _read(
         if is_text and len(head) == HEAD_BYTES and b"\0" not in head and b"\n" in head:
             check(Delimited(head[: head.rindex(b"\n")], *text).names)
         raw.write(head)
-        while chunk := file.read(1 << 24):
+        while chunk := file.read(1 << 16):
             raw.write(chunk)
             limits.within(raw.tell(), limits.MAX_BYTES, "decompressed bytes", remedy)
         limits.within(raw.tell(), limits.MAX_BYTES, "decompressed bytes", remedy)

@@ -1,6 +1,7 @@
 """One feature's numbers, from its columns: in one unit, and with errors as standard deviations."""
 
 import re
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class Gauge:
         if feature.has_errors:
             errors, unstated = self._errors(feature, x, stated)
             # An infinite error, such as an inverse variance of 0, says that nothing was measured.
-            blank = np.isposinf(errors) | (np.isinf(x) & np.isnan(errors))
+            blank = (errors == np.inf) | (np.isinf(x) & np.isnan(errors))
             if blank.any():
                 x, errors = np.where(blank, np.nan, x), np.where(blank, np.nan, errors)
         self._refuse_huge(x, column)
@@ -121,7 +122,7 @@ class Gauge:
         else:
             signed = len(feature.errors) == 2
             sides = [self._deviations(feature, c, x, value, signed) for c in feature.errors]
-        errors, unstated = np.fmax(sides[0], sides[-1]), np.isnan(sides[0] + sides[-1])
+        errors, unstated = reduce(np.fmax, sides), np.isnan(reduce(np.add, sides))
         if feature.systematic:
             extra = self._deviations(feature, feature.systematic, x, value, False)
             errors, unstated = np.hypot(errors, np.nan_to_num(extra)), unstated | np.isnan(extra)
@@ -137,7 +138,7 @@ class Gauge:
         elif after_sign is not None:  # as in ±0.3
             self._refuse(~np.isnan(sizes + after_sign), column, "is no single error: correct it")
             sizes = np.fmax(sizes, after_sign)
-        if (none := np.isneginf(sizes)).any():  # some catalogues' way to say so
+        if (none := sizes == -np.inf).any():  # some catalogues' way to say so
             sizes = np.where(none, np.nan, sizes)
         if not signed and feature.scale != scales.SIGNAL_TO_NOISE:
             cause = (
@@ -145,13 +146,15 @@ class Gauge:
             )
             self._refuse(sizes < 0, column, cause)
         sizes, unit = np.abs(sizes), feature.error_unit
-        self._refuse_huge(np.where(np.isinf(sizes), 0, sizes), column)
+        if np.fmax.reduce(sizes) > LARGEST:
+            self._refuse_huge(np.where(np.isinf(sizes), 0, sizes), column)
+        factor: Array | float
         if unit in units.RELATIVE:
             factor = units.RELATIVE[str(unit)] * np.abs(x)
         elif percent is not None and percent[~np.isnan(sizes)].all():
-            factor = np.ones(len(x))
+            factor = 1.0
         else:
-            factor = np.full(len(x), self._unit_factor(feature, column))
+            factor = self._unit_factor(feature, column)
         if percent is not None:
             if units.is_percent(feature.unit) and unit != units.PERCENT:
                 cause = f"may be in points or in {units.PERCENT}: drop the sign, or give that"

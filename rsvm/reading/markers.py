@@ -110,7 +110,7 @@ def plain_key(name: str) -> str:
     return "".join(word for word in words if not VALUE_WORDS.fullmatch(word)).replace(".", "")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 17)
 def split_unit(name: str, unbracketed: bool = False) -> tuple[str, str | None]:
     """The rest of the name, and its unit. The bracket in `mass (SD)` holds none."""
     if match := re.fullmatch(r"(?![eE]_[(\[])(.+?)[ _]*[(\[]([^()\[\]]+)[)\]]", name):
@@ -124,7 +124,7 @@ def split_unit(name: str, unbracketed: bool = False) -> tuple[str, str | None]:
     return name, None
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 17)
 def markings(name: str) -> tuple[Marking, ...]:
     """Every way to read the name. Those with the longest stem come first, and bounds last."""
     text = _rewritten(name)
@@ -148,14 +148,14 @@ def is_bare(name: str) -> bool:
     return any(marking.sure and not marking.stem for marking in markings(split_unit(name)[0]))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 17)
 def _rewritten(name: str) -> str:
     for pattern, replacement in REWRITES:
         name = re.sub(pattern, replacement, name, flags=re.IGNORECASE)
     return unicodedata.normalize("NFKC", name)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 17)
 def _looked_up(phrase: str) -> tuple[str | None, bool]:
     for meaning, patterns in MARKERS.items():
         for pattern, sure in zip(patterns, (True, False), strict=True):

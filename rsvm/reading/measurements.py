@@ -47,6 +47,10 @@ class Measurements:
             return (rows := np.arange(len(self))), rows
         return np.unique(self.subjects, return_index=True, return_inverse=True)[1:]
 
+    def in_table(self, mask: Array) -> Array:
+        """For each row of the table, whether the mask holds for one of those that it became."""
+        return np.bincount(self.origin, mask) > 0
+
     @property
     def unknown_uncertainty(self) -> Array:
         """Where a value is there, but its error or one of its bounds is not."""
@@ -95,7 +99,7 @@ def measure(
     origin, slots = np.nonzero(taken)[0], taken.ravel() if k > 1 else slice(None)
     fields: dict[str, Any] = dict.fromkeys(Reading._fields)
     for field in wanted:
-        fields[field] = np.ascontiguousarray(arrays.pop(field).reshape(n, m * k)[:, slots].T)
+        fields[field] = arrays.pop(field).reshape(n, m * k)[:, slots].T
     subjects = subjects[origin] if subjects is not None else origin if k > 1 else None
     return _with_correlations(Measurements(**fields, origin=origin, subjects=subjects), gauge)
 

@@ -1,6 +1,7 @@
 """From cells to numbers, in either decimal convention, without guessing between the two."""
 
 from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -65,8 +66,12 @@ class Numbers:
         self.cells = replace(cells, columns=cells.columns | typed)
         self.parts: dict[str, Parts] = {}
         self.plain: dict[Part, Array | None] = {}
-        for name in dict.fromkeys(names):
-            self._read_plainly(name, name in errors)
+        names = list(dict.fromkeys(names))
+        for name in (name for name in names if pa.types.is_duration(cells.columns[name].type)):
+            cause = "holds durations, whose unit differs from file to file"
+            cells.questions.ask(name, f"{cause}: convert it to numbers, such as seconds")
+        with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+            list(pool.map(self._read_plainly, names, [name in errors for name in names]))
         # 1.234 can be a thousand only in a file that shows some sign of decimal commas.
         self.suspect = cells.delimiter == ";" or cells.decimal_commas
         self.doubtful = self.suspect or any(values is None for values in self.plain.values())
@@ -96,8 +101,6 @@ class Numbers:
         """Cast what needs no decimal mark to be chosen. The rest is None in `plain`."""
         column = self.cells.columns[name]
         if pa.types.is_duration(column.type):
-            cause = "holds durations, whose unit differs from file to file"
-            self.cells.questions.ask(name, f"{cause}: convert it to numbers, such as seconds")
             values: Array | None = np.full(len(column), np.nan)
         elif pa.types.is_decimal(column.type):  # by its digits, which a direct cast may not keep
             values = cast(pc.cast(column, pa.string()))
@@ -188,7 +191,8 @@ class Numbers:
         return self._marks[part] or "."
 
     def _without_sentinel(self, name: str, values: Array) -> Array:
-        least = np.fmin.reduce(values, initial=0, where=values > -np.inf)
+        if (least := np.fmin.reduce(values, initial=0)) == -np.inf:
+            least = np.min(values, initial=0, where=values > least)
         suspect = least in SENTINELS and least not in self.options.not_missing
         if not suspect or ((values > least) & (values < least / 10)).any():
             return values

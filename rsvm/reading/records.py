@@ -17,17 +17,18 @@ from rsvm.reading.notation import is_limit
 from rsvm.reading.numbers import MISSING
 
 HEAD_ROWS = 1000  # the header is among these
-CHUNK_CELLS, CHUNK_ROWS = 100_000, 2_000
+CHUNK_CELLS, CHUNK_ROWS = 30_000, 500
+WORD = re.compile(r"\W*\d*[^\W\d]")
 
 
 def header_rank(row: list[str], wanted: Collection[str]) -> tuple[int, bool, int, bool]:
     """Larger for a likelier header: it has the wanted names, is no comment, and has many words."""
-    cells = _uncommented(row[: 10 * limits.MAX_FEATURES] + row[10 * limits.MAX_FEATURES :][-9:])
-    words = sum(bool(re.match(r"\W*\d*[^\W\d]", cell)) for cell in cells)
-    hits = {*map(folded, _uncommented(row) if words else ())} & {*map(folded, wanted)}
-    plain = not (row and re.match(r"\s*#\s*\S", row[0]))
+    cells = _uncommented(row)
+    words = [cell for cell in cells if WORD.match(cell)]
+    hits = {*map(folded, words), *map(str.strip, cells)} & {*map(folded, wanted)}
+    plain, count = not (row and re.match(r"\s*#\s*\S", row[0])), len(words)
     # A comment must do better than a plain line, which it often repeats with a prefix.
-    return len(hits), bool(hits) and plain and words > 1, words - (not plain and words > 1), plain
+    return len(hits), bool(hits) and plain and count > 1, count - (not plain and count > 1), plain
 
 
 def header_names(header: list[str]) -> list[str]:
@@ -49,7 +50,10 @@ def gather(names: list[str], top: int, records: Iterator[tuple[int, list[str]]])
     """The numbered records under the header in row `top`, as columns."""
     rows, comments, prose = [], {}, {}
     blanks: list[int] = []  # that could have been meant as rows without values
-    columns, flat, width = _Columns(len(names)), [], len(names)
+    flat: list[str] = []
+    parts: list[Any] = []  # of a wide table, until they have enough rows to pay for each column
+    chunks: list[list[Any]] = []
+    width = len(names)
     for row, record in progress(records, "reading", unit=" rows"):
         if len(record) != width or not record[0].strip():
             if not any(map(str.strip, record)):
@@ -67,13 +71,16 @@ def gather(names: list[str], top: int, records: Iterator[tuple[int, list[str]]])
         flat += record
         if len(flat) >= CHUNK_CELLS:
             limits.within(len(rows) * width, limits.MAX_CELLS, "cells", "use fewer of them")
-            columns.extend(flat)
-            flat = []
-    columns.extend(flat)
+            parts, flat = [*parts, pa.array(flat, pa.string())], []
+            if len(parts) * CHUNK_CELLS >= CHUNK_ROWS * width:
+                chunks.append(_turned(parts, width))
+                parts = []
+    chunks.append(_turned([*parts, pa.array(flat, pa.string())], width))
+    columns = map(pa.chunked_array, zip(*chunks, strict=True))
     notes = [f"header: row {top}; the rows above it are left out"] * (top > 1)
     notes += [left_out(list(comments), "comments")] if comments else []
     notes += [left_out(blanks, "every cell is empty")] if blanks else []
-    cells = Cells(dict(zip(names, columns.finished(), strict=True)), np.array(rows, dtype=int))
+    cells = Cells(dict(zip(names, columns, strict=True)), np.array(rows, dtype=int))
     cells.notes, cells.remarks = notes, [*comments.values(), *prose.values()]
     # In a workbook, a note's row is as wide as the others.
     cells.remarks += [cell.as_py() for cell in cells.columns[names[0]][-10:]]
@@ -81,28 +88,12 @@ def gather(names: list[str], top: int, records: Iterator[tuple[int, list[str]]])
     return _with_units(cells.without(footer, "notes under the table"))
 
 
-class _Columns:
-    """Cells come row by row. They are turned once there are enough rows to pay for each column."""
-
-    def __init__(self, width: int) -> None:
-        self.width = width
-        self.waiting: list[Any] = []
-        self.chunks: list[list[Any]] = []
-
-    def extend(self, flat: list[str]) -> None:
-        self.waiting.append(pa.array(flat, pa.large_string()))
-        if sum(map(len, self.waiting)) >= CHUNK_ROWS * self.width:
-            self._turn()
-
-    def finished(self) -> list[Any]:
-        if self.waiting:
-            self._turn()
-        return [pa.chunked_array(chunks) for chunks in zip(*self.chunks, strict=True)]
-
-    def _turn(self) -> None:
-        cells, self.waiting = pa.concat_arrays(self.waiting), []
-        places = np.arange(len(cells)).reshape(-1, self.width)
-        self.chunks.append([cells.take(column).cast(pa.string()) for column in places.T])
+def _turned(parts: list[Any], width: int) -> list[Any]:
+    """Cells that run row by row, as columns."""
+    cells = parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
+    rows = len(cells) // width
+    turned = cells.take(np.arange(len(cells), dtype=np.int32).reshape(rows, width).T.ravel())
+    return [turned.slice(j * rows, rows) for j in range(width)]
 
 
 def _is_comment(record: list[str]) -> bool:

@@ -37,7 +37,7 @@ def deviations(stated: Array, scale: str, values: Array) -> Array:
             return np.abs(values / stated)
     if scale.endswith("%"):
         return stated / NormalDist().inv_cdf(0.5 + float(scale[:-1]) / 200)
-    return stated if scale == UNKNOWN else stated / float(scale.split()[0])
+    return stated if scale in (ONE_SIGMA, UNKNOWN) else stated / float(scale.split()[0])
 
 
 def mentioned_scales(prose: str) -> set[str]:

@@ -142,7 +142,7 @@ def finished(found: Draft, options: TableOptions) -> Table:
         "a value is empty": gaps.any(axis=1) & options.drop_incomplete,
         "no feature has a value": gaps.all(axis=1),
     }.items():
-        if (new := (np.bincount(rows.origin, which) > 0) & ~dropped).any():
+        if (new := rows.in_table(which) & ~dropped).any():
             shares = (f"{new[labels == k].mean():.1%} of {k}" for k in np.unique(labels))
             notes.append(left_out(cells.rows[new], f"{reason}; that is {listed(shares)}"))
             dropped |= new

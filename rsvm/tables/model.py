@@ -184,7 +184,7 @@ class TableModel:
 
     def _results(self, rows: Measurements, absent: list[str]) -> dict[str, Array]:
         missing, m = np.isnan(rows.values), len(rows)
-        limited = (np.bincount(rows.origin, rows.limited.any(axis=1)) > 0)[rows.origin]
+        limited = rows.in_table(rows.limited.any(axis=1))[rows.origin]
         usable = ~missing.all(axis=1) & ~limited
         prediction, note = np.full(m, "", object), np.full(m, "", object)
         score, flip = np.full(m, np.nan), np.full(m, np.nan)
