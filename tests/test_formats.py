@@ -113,6 +113,11 @@ def test_predict_converts_to_the_units_of_training(rsvm):
     other["e_x"].convert_unit_to("km")
     other.write("new.fits")
     pd.testing.assert_frame_equal(rsvm.predict("new.fits"), rsvm.predict("t.ecsv"))
+    assert rsvm.run("inspect", "t.ecsv", "--label", "kind") == 0
+    Path("l.yaml").write_text(rsvm.out)
+    assert_read("new.fits", empty=[7], layout="l.yaml")
+    for file in ("new.fits", "t.ecsv"):
+        pd.testing.assert_frame_equal(rsvm.predict(file, "--layout", "l.yaml"), rsvm.predict(file))
     catalogue(unit="kg").write("wrong.ecsv")
     with pytest.raises(ValueError, match="'kg', which does not convert to 'km'"):
         load_model("m.json").predict("wrong.ecsv")
@@ -137,10 +142,17 @@ def test_a_row_of_units(units):
     assert_read("t.csv")
 
 
-@pytest.mark.parametrize("text", ["# Errors are 2σ.\n{}", "{}\nNote: uncertainties are 95% CI\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{}\nNote: uncertainties are 95% CI\n",
+        *(f"# {line}\n{{}}" for line in ("Errors are 2σ.", "x and y errors are 2 sigma", "95% CI")),
+        *(f"# Uncertainties are {what}\n{{}}" for what in ("2s", "expanded, k=2", "in percent")),
+    ],
+)
 def test_a_caption_that_gives_another_scale_is_asked_about(text):
     Path("t.csv").write_text(text.format(CSV), encoding="utf-8")
-    with pytest.raises(ValueError, match="'x_err' may be more than one standard deviation"):
+    with pytest.raises(ValueError, match="'x_err' may not be one standard deviation"):
         read_table("t.csv", label="kind")
     Path("t.csv").write_text(
         f"# Errors are 1σ, and sources are above 5 mJy.\n{CSV}", encoding="utf-8"
@@ -157,6 +169,34 @@ def test_savetxt(delimiter, header):
     table = read_table("t.txt", label="kind")
     assert table.data.X[:, 0].tolist() == X.tolist() and table.data.std[:, 0].tolist() == S.tolist()
     assert table.y.tolist() == Y.astype(str).tolist()
+
+
+def test_a_caption_makes_bounds_an_interval():
+    rows = pd.DataFrame({"x_lo": X - S / 500, "x_hi": X + S / 500, "kind": KINDS})
+    Path("t.csv").write_text("# 95% confidence intervals\n" + rows.to_csv(index=False))
+    with pytest.raises(ValueError, match="--confidence"):
+        read_table("t.csv", label="kind")
+    assert_read("t.csv", confidence="2 sigma")
+
+
+def test_a_description_tells_a_significance_from_a_sigma():
+    table = catalogue()
+    table["z"], table["z_sig"] = X, S
+    table["z_sig"].description = "Significance of z"
+    table.write("t.ecsv")
+    assert read_table("t.ecsv", label="kind", features=["z"]).data.is_plain
+
+
+def test_a_covariance_has_a_unit_too():
+    columns = {"x": X, "x_err": S, "y": -X, "y_err": S, "x_y_cov": 0.9e-6 * S**2, "kind": KINDS}
+    Table(columns, units={"x": "m", "y": "m", "x_y_cov": "km2"}).write("t.ecsv")
+    np.testing.assert_allclose(read_table("t.ecsv", label="kind").data.cov[:, 0, 1], 0.9 * S**2)
+
+
+def test_a_workbook_may_show_a_fraction_as_a_percentage():
+    FRAME.rename(columns={"x_err": "x RSD (%)"}).to_excel("t.xlsx", index=False)
+    with pytest.raises(ValueError, match="unknown unit"):
+        read_table("t.xlsx", label="kind")
 
 
 def test_a_zip_from_macos_of_a_folder():

@@ -122,6 +122,33 @@ def test_predict_takes_a_layout_for_a_table_of_another_shape(rsvm):
         assert message in rsvm.err
 
 
+def test_options_add_to_a_layouts_feature(read):
+    read("{a: {errors: w}}", a=X, w=S, low=X - 1, high=X + 1)
+    data = read_table("t.csv", layout="l.yaml", bounds={"a": ("low", "high")}, exact=["a"]).data
+    np.testing.assert_allclose([data.std[:, 0], data.upper[:, 0]], [S, X + 1])
+
+
+def test_predict_heeds_what_the_new_table_says(rsvm):
+    rsvm.fit(FRAME, "-C", 1, "--epsilon", 0.2)
+    assert rsvm.predict(FRAME[:2].assign(x_flag=["<", ""])).score.isna().tolist() == [True, False]
+    Path("new.csv").write_text("# errors are 2 sigma\n" + FRAME.to_csv(index=False))
+    assert rsvm.run("predict", "m.json", "new.csv") == 1 and "1 sigma in training" in rsvm.err
+    flags = "--label", "diagnosis", "--confidence", "1 sigma", "-C", 1, "-o", "m.json"
+    assert rsvm.run("fit", "new.csv", *flags) == 0 and len(rsvm.predict("new.csv")) == 40
+
+
+def test_repeated_names_keep_their_features_in_another_order(rsvm):
+    frame = FRAME.assign(z_err=3 * S)
+    swapped = frame.iloc[:, [2, 3, 0, 1]].set_axis(["z", "2s", "x", "2s"], axis=1)
+    rsvm.fit(frame.set_axis(["x", "2s", "z", "2s", "diagnosis"], axis=1), "-C", 1, "--epsilon", 0.2)
+    results = load_model("m.json").predict(swapped.assign(c=1j, s=pd.arrays.SparseArray(S)))
+    np.testing.assert_allclose(results.flip_bound, rsvm.predict("t.csv").flip_bound)
+    assert load_model("m.json").predict(swapped[:0]).empty
+    rsvm.fit(frame.set_axis(["x", "2s", "z", "2s.1", "diagnosis"], axis=1), "-C", 1)
+    with pytest.raises(ValueError, match="stands beside another column"):
+        load_model("m.json").predict(swapped.set_axis(["z", "2s", "x", "2s.1"], axis=1))
+
+
 def test_predict_gives_a_limit_no_score_unless_it_is_a_range(rsvm):
     new = FRAME[:2].assign(x=["<9", "11"])
     rsvm.fit(FRAME, "-C", 1, "--epsilon", 0.2)

@@ -54,6 +54,9 @@ def cases(*groups):
         ("x|x_2s; x|x 2σ; x|x (2SD); x|x_err_2sig; x|2SE_x; x|x ± 2 s.e.; x|x_two_sigma", 2 * S),
         ("x|x_U (k=2); x (ppm)|x (2σ, ppm); x|x 2s (abs); x|±2σ; Cu|Cu Error 2s; Sr|Sr2SE", 2 * S),
         ("x|x_3sigma; x|x_err_3s", 3 * S),
+        ("Cu Concentration|Cu Error1s; x|x_stdv; flux|errflux; yi|sei; mean|sd", S),
+        ("x|x_2SE(int); x|x_Int2SE", 2 * S),
+        ("i|i_var; yi|vi", S**2),
         ("x|x_1.96se", 1.96 * S),
         ("x|x_rel_err; x|x_relerr; x|frac_err_x; x|x relative uncertainty", S / X),
         ("x|x_err_pct; x|x_err (%); x (kg)|x_err (%); x|x %RSD; x|x CV%; x|x_rsd_pct", 100 * S / X),
@@ -77,11 +80,17 @@ def test_one_column_of_errors(read, header, stated):
     cases(
         ("x|xerr1|xerr2; x|x_err+|x_err-; x|x_errp|x_errm; x|x_sigma_up|x_sigma_down", S, -S / 2),
         ("x|upper_err_x|lower_err_x; x|x_err_plus|x_err_minus; x|x +err|x -err", S / 2, S),
+        (
+            "BMI|BMI lower 95% uncertainty interval|BMI upper 95% uncertainty interval",
+            X - Z95 * S,
+            X + S,
+        ),
         ("x|x_2sigma_hi|x_2sigma_lo", 2 * S, S),
         ("x|x_ci95_lo|x_ci95_hi; x|x_lower95|x_upper95; x|x 95% LCL|x 95% UCL", X - Z95 * S, X + S),
         ("x|lower 95% CI|upper 95% CI; x|x_95ci_low|x_95ci_high", X - S, X + Z95 * S),
-        ("x|x_err_stat|x_err_sys", 0.6 * S, 0.8 * S),
+        ("x|x_err_stat|x_err_sys; x|x_stat|x_syst", 0.6 * S, 0.8 * S),
         ("x|x_err|x_ivar; x|x_error|x_over_error; x|x_se|x_moe; x|x_err|x_err_pct", S, 7 * S),
+        ("bp|bp_sd|bp_sys", S, Z),
     ),
 )
 def test_two_columns_of_errors(read, header, first, second):
@@ -135,8 +144,8 @@ def test_the_header_gives_the_scale_of_errors_in_cells(read):
     ["x_rep{}", "x rep {}", "x (replicate {})", "rep{}_x", "xRep{}", "x_R{}", "x.run{}", "trial{}"],
 )
 def test_replicates_in_columns(read, names):
-    table = read("|".join(map(names.format, "123")), X - S, X, X + 4 * S)
-    np.testing.assert_allclose(table.data.X.T, [X + S])
+    table = read("|".join(map(names.format, "123")), X - R, X, X + 4 * R)
+    np.testing.assert_allclose(table.data.X.T, [X + R])
     assert table.data.cov.shape == (24, 1, 1)
 
 
@@ -151,7 +160,7 @@ def test_an_empty_replicate_leaves_the_mean_of_the_others(read):
 @pytest.mark.parametrize(
     ("name", "stated"),
     cases(
-        ("corr_x_z; rho_xz; corr(x,z); z_x_correlation; r_xz; xzcor; rho; Corr x vs z", R),
+        ("corr_x_z; rho_xz; corr(x,z); z_x_correlation; r_xz; xzcor; rho; rXY; Corr x vs z", R),
         ("cov_xz; x_z_covariance", R * S * 3 * S),
     ),
 )
@@ -184,7 +193,10 @@ def test_correlations_may_be_rounded_but_not_impossible(read):
             ("x|x_err|l_x; x|x_err|x_flag; x|x_err|x remark", X, np.where(LOW, "<", "")),
             ("x|x_err|xlim; x|x_err|x_ul; x|x_err|x_censored", X, 1 * LOW),
             ("x|x_err|x_is_upper_limit; x|x_err|x_bdl", X, LOW),
-            ("x|x_err|x_qual", X, np.where(LOW, "U", "J")),
+            ("x|x_err|x_qual", X, np.where(LOW, "UJ", "J")),
+            ("x|x_err|x_censored", X, np.where(LOW, "left", "none")),
+            ("x|x_err|xCen", X, LOW),
+            ("x|x_err|x_detected; x|x_err|D_x", X, 1 * ~LOW),
             ("x|x_err|x_LOD; x|x_err|x detection limit", np.where(LOW, 1, X), 5),
             ("x|x_err|x_uplim", np.where(LOW, np.nan, X), np.where(LOW, 5, np.nan)),
         ),
@@ -217,6 +229,13 @@ def test_an_inverse_variance_of_zero_is_no_measurement(read):
             "may be the",
         ),
         ("x|z|x_cv; x|z|x_rsd; x (wt%)|z|x err (%)", Z, S, "unknown unit.*--layout"),
+        ("SiO2 WT%|SiO2 %ERR|z", S, Z, "unknown unit"),
+        ("x|z|x_err", Z, (9000 * S).round(), "unknown unit"),
+        ("x|z|x_U95; x|z|x_dev; x|z|x_pm; x|z|sx; x|z|x_97.5%; x|z|x_stat", Z, S, "may be the"),
+        ("B1_E01|z|B1_M01; B19e1|z|B19m1; incomeE|z|incomeM; ABE01|z|ABM01", Z, S, "--confidence"),
+        ("v1_rawvalue|v1_cilow|v1_cihigh", X - S, X + S, "--confidence"),
+        ("mass|mass_new_ci_lo|mass_new_ci_hi", X - S, X + S, "no column"),
+        ("x|a|b", RNG.permutation(24), RNG.permutation(24), "or rank them"),
         ("x|z|x_rel_err", Z, 10 * S, "unknown unit"),
         ("x|z|x_err (mas); x (kg)|z|x_err (s)", Z, S, "differ in their units"),
         ("ra|source_id|ra_error", np.arange(24), S, "unknown unit"),
@@ -234,7 +253,7 @@ def test_an_inverse_variance_of_zero_is_no_measurement(read):
         ("x|z|x_upper", Z, X + S, "one bound"),
         ("x|x_1s|x_2s", S, 2 * S, "ambiguous"),
         ("urea_1|urea_2|urea_3; urea a|urea b|urea c", X + R / 2, X - R / 2, "may be a replicate"),
-        ("x|x_err|z", S, [f"{x:.1f} ({x - 1:.1f}-{x + 1:.1f})" for x in X], "several numbers"),
+        ("x|x_err|z", S, [f"{x:.1f} / {x - 1:.1f}" for x in X], "several numbers"),
         ("x|x_err|z", S, ["1.25 (4)"] * 24, "is not a number"),
         ("x|z|index", Z, S, "named like an id"),
     ),
@@ -250,7 +269,8 @@ def test_what_a_name_leaves_open_is_asked(read, header, first, second, message):
         "var1|var2|var3", "x_1|x_2|x_3", "Se|Ba|base", "max_rate|min_temp|rate", "u|g|u-g",
         "B|V|B-V", "Fe|F|Ce", "up|down|pos", "speed_up|speed_down|rate (1/s)", "eGFR|H2S|uric_acid",
         "credit|credit_limit|terror", "flux|flux_corr|signal", "low|high|close", "snr|rho|margin",
-        "x|x_pct|x_total", "dose (Ci)|time (min)|time_2",
+        "x|x_pct|x_total", "dose (Ci)|time (min)|time_2", "petroR50|petroR90|z", "Hg|Se|Hg/Se",
+        "flux_r1|flux_r2|run200m", "B-V|E(B-V)|V", "MinTemp|MaxTemp|rain", "Sm_ppm|Se_ppm|LP",
     ],
 )  # fmt: skip
 def test_ordinary_names_stay_features(read, header):
@@ -287,6 +307,78 @@ def test_a_column_that_is_mostly_words_for_no_value_is_not_left_out(read):
 @pytest.mark.parametrize("words", [(False, True), ("FALSE", "TRUE"), ("no", "yes")])
 def test_booleans_are_numbers(read, words):
     assert read("x|z", X, np.array(words)[1 * LOW]).data.X[:, 1].tolist() == LOW.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "stated"),
+    [
+        ("r", "r_ivar", S**-2),
+        ("a", "a_var", S**2),
+        ("s", "s_2sigma", 2 * S),
+        ("x_mg", "x_err_ug", 1000 * S),
+        ("x", "CO2_sd", S),
+        ("x (apples)", "q (pommes)", S),
+    ],
+)
+def test_pairing_by_hand_keeps_the_scale_and_the_unit(read, name, column, stated):
+    assert_bars(read(f"{name}|{column}", X, stated, errors={name: column}))
+
+
+def test_a_level_applies_to_what_else_could_be_an_interval(read):
+    assert_bars(read("x|q", X, Z90 * S, errors={"x": "q"}, confidence=90))
+    assert_bars(read("x|x_lo|x_hi", X, X - 2 * S, X + S, confidence="2 sigma"))
+    assert_bars(
+        read("x|q|z|z_moe", X, S, Z, Z90 * S, errors={"x": "q"}, confidence=90), [X, Z], [S, S]
+    )
+    with pytest.raises(ValueError, match="no effect"):
+        read("x|x_err", X, S, confidence=90)
+    with pytest.raises(ValueError, match="an end of an error bar"):
+        read("x|a|b", X, X - S, X + S, errors={"x": ("a", "b")})
+
+
+@pytest.mark.parametrize("form", ["{} ({}-{})", "{} [{}, {}]", "{} ({} to {})", "{}({}; {})"])
+def test_an_interval_in_a_cell(read, form):
+    cells = list(map(form.format, X, X - S, X + Z95 * S))
+    with pytest.raises(ValueError, match="--confidence"):
+        read("x", cells)
+    assert_bars(read("x", cells, confidence=95))
+    assert_bars(read("x (95% CI)", cells))
+    assert_bars(
+        read("A_Prev|A_95CI", X, [cell[len(str(x)) :] for x, cell in zip(X, cells, strict=True)])
+    )
+
+
+@pytest.mark.parametrize(
+    ("flag", "middle"),
+    [("ulna_ul", X / 2), ("ulnalim", X / 2), ("ulna_llim", None), ("ulna_censored", None)],
+)
+def test_a_flags_name_gives_the_side_of_its_limits(read, flag, middle):
+    columns = f"ulna|ulna_err|{flag}", X, S, 1 * LOW
+    if middle is None:
+        with pytest.raises(ValueError, match="both ends"):
+            read(*columns, limits="range")
+    else:
+        assert_bars(
+            read(*columns, limits="range"), np.where(LOW, middle, X), np.where(LOW, middle, S)
+        )
+
+
+def test_a_lone_flag_concerns_the_features_that_are_named(read):
+    with pytest.raises(ValueError, match="'upper_limit' looks like"):
+        read("x|x_err|z|upper_limit", X, S, Z, 1 * LOW, features=["x"])
+
+
+def test_categories_are_no_limits_and_empty_replicates_no_loss(read):
+    for words in (("<6m", ">6m"), ("Control", "MDL"), ("<=3", ">3"), ("(0, 5]", "(5, 9]")):
+        assert read("x|z", X, np.array(words)[1 * LOW]).data.feature_names == ("x",)
+    assert read("x|x_rep1|x_rep2", X, "", "").data.X[:, 0].tolist() == X.tolist()
+    with pytest.raises(ValueError, match="'10kg' is not a number"):
+        read("x|z", X, "10kg")
+
+
+def test_a_column_may_give_the_scale(read):
+    with pytest.raises(ValueError, match="errors of 2 sigma"):
+        read("Sigma Value|Cu|Cu Error", [2] * 24, X, S, ignore=["Sigma Value"])
 
 
 def test_one_message_has_every_question(rsvm):

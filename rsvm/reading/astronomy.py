@@ -102,6 +102,7 @@ def _cells(table: Any, infinite_is_empty: bool) -> Cells:
     size = sum(column.size for column in table.itercols())
     limits.within(size, limits.MAX_CELLS, "cells", "use fewer rows or columns")
     cells = Cells.numbered({}, remarks=[*map(str, table.meta.get("comments", ()))])
+    shapes = {column.shape for column in table.itercols() if not looks_uncertain(column.name)}
     for name, column in zip(column_names(table.colnames), table.itercols(), strict=True):
         values: Any = np.asarray(column)
         empty: Any = np.ma.getmaskarray(column)
@@ -115,7 +116,11 @@ def _cells(table: Any, infinite_is_empty: bool) -> Cells:
         elif values.dtype.kind == "f" and infinite_is_empty:
             empty = empty | np.isinf(values)
         values = values.astype(values.dtype.newbyteorder("="))
-        elements = _elements(name, values.shape[1:])
+        # Errors in pairs are two sides, unless there are values in pairs too.
+        sided = (
+            values.shape[1:][-1:] == (2,) and looks_uncertain(name) and values.shape not in shapes
+        )
+        elements = _elements(name, values.shape[1:], sided)
         for element, at in elements.items():
             columns[element] = pa.array(values[:, *at], mask=empty[:, *at])
             if unit := str(column.unit or "").strip("-"):
@@ -127,11 +132,12 @@ def _cells(table: Any, infinite_is_empty: bool) -> Cells:
     return cells
 
 
-def _elements(name: str, shape: tuple[int, ...]) -> dict[str, tuple[int, ...]]:
-    """A column for each place in an array, counted from 1. Errors in pairs are the two sides."""
-    sided, found = shape[-1:] == (2,) and len(shape) > 1 and looks_uncertain(name), {}
+def _elements(name: str, shape: tuple[int, ...], sided: bool) -> dict[str, tuple[int, ...]]:
+    """A column for each place in an array, counted from 1."""
+    found = {}
     for at in np.ndindex(shape):
         places = [str(i + 1) for i in at]
-        places[len(places) - sided :] = [("minus", "plus")[at[-1]]] if sided else []
+        if sided:
+            places[-1] = ("minus", "plus")[at[-1]]
         found["_".join([name, *places])] = at
     return found

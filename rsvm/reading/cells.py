@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -81,19 +81,20 @@ class Cells:
             value = as_text(self.columns[name][i : i + 1])[0].as_py()
             self.questions.ask(name, cause, f"row {self.rows[i]}, column {name!r}: {value[:60]!r}")
 
-    def remark_on_scale(self, column: str) -> str | None:
-        """A line around the table by which this column's errors may not be one sigma."""
-        for line, named in self._remarks_on_scales:
-            if column in named or not named:
-                return line[:100]
+    def remark_on_scale(self, column: str, known: Collection[str] = (ONE_SIGMA,)) -> str | None:
+        """A line around the table that gives the column's errors a scale that is not `known`."""
+        for line, scales in self.scale_remarks.items():
+            subject = re.match(r"(?i)\W*column ([^\s:]+)", line)  # as archives list their columns
+            if scales - {*known} and (not subject or subject[1] == column):
+                return line
         return None
 
     @cached_property
-    def _remarks_on_scales(self) -> list[tuple[str, set[str]]]:
-        """Each with the column that it describes, if it begins with one."""
-        found = (tidy(line) for line in self.remarks if mentioned_scales(line) - {ONE_SIGMA})
-        words = ((line, re.findall(r"[^\s:#]+", line)[:2]) for line in found)
-        return [(line, {*first} & self.columns.keys()) for line, first in words]
+    def scale_remarks(self) -> dict[str, set[str]]:
+        """The remarks that mention scales, with those."""
+        return {
+            tidy(line)[:200]: found for line in self.remarks if (found := mentioned_scales(line))
+        }
 
 
 def as_text(column: Any) -> Any:
@@ -119,15 +120,13 @@ def left_out(rows: Sequence[int] | Array, reason: str) -> str:
 def column_names(header: list[str]) -> list[str]:
     """A distinct name for each cell of the header. A repeated `2s` takes its value's name too."""
     names = [tidy(name) or f"{UNNAMED}{j}" for j, name in enumerate(header, 1)]
-    counts, left = Counter(names), ""
+    counts, values = Counter(names), []
     for j, name in enumerate(names if len(counts) < len(names) else ()):
-        if not is_bare(name):
-            left = name
-        elif counts[name] > 1 and left:
-            names[j] = f"{left} {name}"
-    for j, name in enumerate(names):  # as `rho` may be, after each pair of ratios
-        if counts[name] > 1 and name.lower() in ("rho", "corr"):
-            names[j] = f"{name}.{j + 1}"
+        named_by = 2 if name.lower() in ("rho", "corr") else is_bare(name)
+        if not named_by:
+            values.append(name)
+        elif counts[name] > 1:
+            names[j] = " ".join([*values[-named_by:], name])
     for name, count in Counter(names).items():
         if count > 1:
             places = listed(j for j, other in enumerate(names, 1) if other == name)

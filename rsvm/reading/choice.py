@@ -4,8 +4,6 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from rsvm.arrays import Array
 from rsvm.phrases import listed
 from rsvm.reading import ids, limits, scales
@@ -14,7 +12,7 @@ from rsvm.reading.feature import Feature
 from rsvm.reading.markers import WORD, markings, plain_key
 from rsvm.reading.names import Names
 from rsvm.reading.options import TableOptions
-from rsvm.reading.pairing import Doubt, Pairing
+from rsvm.reading.pairing import ENCLOSING, Doubt, Pairing
 
 NO_UNCERTAINTY = "no uncertainty is stated (--exact adds such columns)"
 # Where and when a row was measured, and not what was found.
@@ -75,17 +73,23 @@ def choose(sample: Sample, options: TableOptions, subjects: Array | None) -> Cho
     doubts, reasons, rest = pairing.doubts, {}, "not among --features"
     if options.layout:
         stated = {f.name: located(f, names) for f in options.layout.features}
-        stated |= {f.name: f for f in found if f.name in given}
+        stated |= {f.name: f for f in found if f.name in given - {*stated}}
+        for (name, option), fields in pairing.said.items():
+            replaced = {"errors": (), "interval": None} if option == "errors" else {}
+            said = {key: field for key, field in fields.items() if field or key != "unit"}
+            stated[name] = Feature.model_validate(dict(stated[name]) | replaced | said)
         # A feature that was taken out takes its correlations along. A misspelt one must not.
         for other in {k for f in stated.values() for k in f.correlations | f.covariances} - {
             *stated
         }:
             names[other]
         found = [f for f in stated.values() if ignored.isdisjoint(f.value_columns)]
+        mapped = {names[column] for columns in options.errors.values() for column in columns}
         reasons, rest = dict(options.layout.left_out), "not in the layout"
         remedy = "in the layout, use it in a feature or move it to left_out"
         asked = (column for column in options.layout.undecided if column not in reasons)
-        doubts = {c: Doubt(f"{options.layout.undecided[c]}: {remedy}") for c in asked}
+        doubts = {k: v for k, v in doubts.items() if v.cause == ENCLOSING and k in mapped}
+        doubts |= {c: Doubt(f"{options.layout.undecided[c]}: {remedy}") for c in asked}
     if options.features:
         chosen = _named(sample, found, (*options.features, *exact))
     elif options.layout:
@@ -118,19 +122,14 @@ def located(feature: Feature, names: Names) -> Feature:
 
 def _completed(features: list[Feature], options: TableOptions) -> list[Feature]:
     """With the level that was given, and only the correlations among these features."""
-    names, unknown = {f.name for f in features}, [f.scale == scales.UNKNOWN for f in features]
-    if options.confidence and not any(unknown):
+    names, unknown = (
+        {f.name for f in features},
+        {f.name for f in features if f.scale == scales.UNKNOWN},
+    )
+    if options.confidence and not unknown:
         raise ValueError("--confidence has no effect, as no feature's errors lack a scale")
-    completed = []
-    for feature, lacks_scale in zip(features, unknown, strict=True):
-        update: dict[str, object] = {
-            kind: {other: c for other, c in getattr(feature, kind).items() if other in names}
-            for kind in ("correlations", "covariances")
-        }
-        if lacks_scale and options.confidence:
-            update["scale"] = options.confidence
-        completed.append(feature.model_copy(update=update))
-    return completed
+    level = {"scale": options.confidence} if options.confidence else {}
+    return [f.among(names).model_copy(update=level if f.name in unknown else {}) for f in features]
 
 
 def _named(sample: Sample, found: list[Feature], wanted: tuple[str, ...]) -> list[Feature]:
@@ -153,9 +152,12 @@ def _concerns(column: str, doubt: Doubt, chosen: list[Feature], columns: list[st
     stem = min((plain_key(way.stem) for way in ways), key=len, default="")
     if any(way.joins_two for way in ways):
         return not stem or sum(plain_key(f.name) in stem for f in chosen if f.has_errors) > 1
-    for feature in (feature for feature in chosen if not feature.is_uncertain):
+    # A feature that has its error bar needs no other, but may still have limits.
+    flag = not ways or any(way.role == "flag" for way in ways)
+    beside = {*columns[max(place - 1, 0) : place + 1 + flag]}
+    for feature in (feature for feature in chosen if flag or not feature.is_uncertain):
         name = plain_key(feature.name)
-        if feature.value == columns[place - 1] or stem in name or stem.startswith(name):
+        if beside & {*feature.columns} or (ways and stem in name) or stem.startswith(name):
             return True
     return False
 
@@ -208,6 +210,11 @@ def _reasons(
             more[name] = Doubt(f"{cause}, or leave it out with --ignore")
         elif why == ids.BY_NAME and not stated and (sample[name].numbers % 1).any():
             more[name] = Doubt(f"is named like an id, but holds fractions: {either}")
+    if (
+        len(ranks := [name for name, why in reasons.items() if why == ids.SHUFFLED]) > 1
+        and not stated
+    ):
+        more |= dict.fromkeys(ranks, Doubt(f"may number the rows, or rank them: {either}"))
     plain = [f.name for f in found if f.name not in reasons and f.name not in kept]
     cause = f"may be a replicate, as it agrees with its like: list them in a --layout, {either}"
     more |= dict.fromkeys(_numbered_alike(sample, plain), Doubt(cause))
@@ -224,14 +231,7 @@ def _numbered_alike(sample: Sample, columns: list[str]) -> list[str]:
     found: list[str] = []
     for family in families.values():
         runs = ("123456789", "0123456789", "abcdefghi")
-        if len(family) < 2 or not any(run.startswith("".join(sorted(family))) for run in runs):
-            continue
-        values = np.column_stack([sample[column].values for column in family.values()])
-        values = values[np.isfinite(values).all(axis=1)]
-        if len(values) < 10:
-            continue
-        # Replicates agree within a row, and no one of them runs higher than the others.
-        within = values.var(axis=1, ddof=1).mean()
-        if within < 0.15 * values.var() and values.mean(axis=0).var() < 0.25 * within:
+        numbered = len(family) > 1 and any(run.startswith("".join(sorted(family))) for run in runs)
+        if numbered and len(sample.cells) >= 10 and sample.agree(family.values(), 0.15):
             found += family.values()
     return found

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rsvm.reading import scales
 from rsvm.reading.contents import Sample
 from rsvm.reading.markers import (
+    COMPANIONS,
     Marking,
     is_bare,
     key,
@@ -15,13 +16,14 @@ from rsvm.reading.markers import (
     markings,
     plain_key,
     split_unit,
+    unnumbered,
 )
 from rsvm.reading.notation import ABOVE, BELOW, FLAGS
 
 # Unlike `min` and `high`, these seldom begin or end the name of an ordinary column.
 ENDS = re.compile(r"\b(lo|hi|lower|upper|lb|ub|lwr|upr)\b")
-# The US census names a margin M where it names the estimate E.
-CENSUS_MARGIN = re.compile(r"^M(?=P?_)|(?<=[\d_P])M$", re.IGNORECASE)
+# Unlike `rep`, these also number different quantities, as in `petroR50`.
+PERHAPS_REPLICATES = re.compile(r"\b(r|run|trial|take|reading|meas|measurement)\b")
 
 
 class Claim(NamedTuple):
@@ -43,7 +45,7 @@ class Claims:
         for column in self.columns:
             self.exact[key(column).casefold()].append(column)
             self.loose[plain_key(split_unit(column, unbracketed=True)[0])].append(column)
-        self.bare = Counter(key(_unnumbered(column)) for column in self.columns)
+        self.bare = Counter(key(unnumbered(column)) for column in self.columns)
         found = {column: claim for column in free if (claim := self.by_name(column))}
         # Whatever its name, a column that has an error bar is a value.
         values = {c.target for c in found.values() if c.marking.role in ("errors", "interval")}
@@ -55,6 +57,7 @@ class Claims:
             if claim := self._by_place(column):
                 self.found[column] = claim
         self.found |= self._without_value([c for c in rest if c not in self.found])
+        self._keep_true_replicates()
         taken = {*self.found, *(claim.target for claim in self.found.values())}
         self.orphans = [column for column in rest if column not in taken and self._is_odd(column)]
 
@@ -66,43 +69,54 @@ class Claims:
                 return Claim(column, target, marking)
         for bare in dict.fromkeys(split_unit(column, both)[0] for both in (False, True)):
             for marking in self._fitting(column, bare):
-                if target := self._best(
-                    self.loose.get(plain_key(marking.stem), []), column, marking
-                ):
+                alike = self.loose.get(plain_key(marking.stem) or "-", [])
+                if target := self._best(alike, column, marking):
                     return Claim(column, target, marking, loose=True)
-        if (estimate := CENSUS_MARGIN.sub("E", column)) != column:
-            margin = Marking(estimate, "errors", scale=scales.UNKNOWN, words="moe")
-            target = self._best(self.exact.get(key(estimate).casefold(), []), column, margin)
-            if target and self._could_be_errors(column):
-                return Claim(column, target, margin)
+        for pattern, replacement, scale in COMPANIONS:
+            for match in re.finditer(pattern, column):
+                marking = Marking(
+                    column[: match.start()] + replacement + column[match.end() :], "errors"
+                )
+                target = self._best(
+                    self.exact.get(key(marking.stem).casefold(), []), column, marking
+                )
+                if target and self._could_be_errors(column):
+                    return Claim(column, target, marking._replace(scale=scale))
         return None
 
     def _fitting(self, column: str, name: str) -> Iterator[Marking]:
         """The ways to read the name that the column's cells allow."""
+        if "significance" in self.sample.cells.descriptions.get(column, "").lower():
+            return  # what `sig` stands for
         for marking in markings(name):
             kind, role, words = self.sample[column].kind, marking.role, marking.words
-            if role == "flag" or (role == "bounds" and "lim" in words):
+            if role == "flag" or (role == "bounds" and "lim" in words) or words == "d":
                 if self._flags_limits(column, marking):
                     yield marking._replace(role="flag")
                     continue
                 role = "limit" if words in ("ul", "uplim", "upperlim") else role
             if role == "bounds" and not marking.stem:  # `lower` beside `estimate`
                 role = "interval" if ENDS.search(words) else ""
-            if role == "doubtful" and (words in self.exact or not self._could_be_errors(column)):
-                continue  # a residual, or the colour u-g
+            if role in ("errors", "doubtful") and not marking.sure and words in self.exact:
+                continue  # the colour u-g
+            if role == "doubtful" and not self._could_be_errors(column):
+                continue
             if role in ("", "flag", "correlations", "covariances") or kind == "with errors":
                 continue
             if marking.sure or kind in ("numbers", "errors", "empty"):
                 yield marking._replace(role=role)
 
     def _flags_limits(self, column: str, marking: Marking) -> bool:
+        contents, words = self.sample[column], marking.words
+        if re.search(r"\b(d|det\w*)\b", words):
+            return contents.is_indicator and (words != "d" or column[1:2] == "_")
         flags = {text.lower() for text in self.sample.cells.text(column).unique().to_pylist()}
         if any(FLAGS.get(flag) in (BELOW, ABOVE) and flag != "-1" for flag in flags):
             return True
-        strong = marking.sure or re.search(r"lim|\bu?l\b|cens", marking.words)
-        contents = self.sample[column]
         binary = contents.kind == "numbers" and set(contents.numbers) <= {-1, 0, 1}
-        return bool(strong and (binary or contents.kind in ("booleans", "empty")))
+        kinds = ("booleans", "empty", "signs", "text" * marking.sure)
+        strong = marking.sure or re.search(r"lim|\b(u?l|cens?)\b", words)
+        return bool(strong and (binary or contents.kind in kinds)) or contents.kind == "signs"
 
     def _could_be_errors(self, column: str) -> bool:
         contents = self.sample[column]
@@ -127,9 +141,9 @@ class Claims:
     def _by_place(self, column: str) -> Claim | None:
         """`2s` belongs to the column on its left, and so does `temp_err` beside `temperature`."""
         place, kind = self.place[column], self.sample[column].kind
-        if not (
-            looks_uncertain(column) or kind in ("signs", "errors") or self._follows_sign(place)
-        ):
+        name = split_unit(unnumbered(column), unbracketed=True)[0]
+        marked = any(way.sure or not way.stem for way in markings(name))
+        if not (marked or kind in ("signs", "errors") or self._follows_sign(place)):
             return None
         left = next(filter(self._is_plain, reversed(self.columns[:place])), None)
         if kind == "signs":  # a flag may stand on either side
@@ -140,12 +154,13 @@ class Claims:
         between = self.columns[self.place[left] + 1 : place] if left else []
         if left is None or any(self.sample[other].kind == "text" for other in between):
             return None
-        name = split_unit(_unnumbered(column), unbracketed=True)[0]
         for marking in self._fitting(column, name):
             stem = plain_key(marking.stem)
+            if marking.role in ("errors", "interval") and not stem and not plain_key(left):
+                return Claim(column, left, marking, loose=True)  # `sd` beside `mean`
             if marking.sure and plain_key(left).startswith(stem):
                 clear = marking.scale not in (None, *scales.POWERS) or "±" in marking.words
-                repeated = self.bare[key(_unnumbered(column))] > 1
+                repeated = self.bare[key(unnumbered(column))] > 1
                 if (not stem and (clear or repeated)) or self._is_only(left, stem):
                     return Claim(column, left, marking, loose=True)
         if kind == "errors" or self._follows_sign(place):
@@ -160,7 +175,7 @@ class Claims:
 
     def _is_plain(self, column: str) -> bool:
         """Whether it holds values, and is no part of another column."""
-        if column in self.found or column in self.sample.roles or is_bare(_unnumbered(column)):
+        if column in self.found or column in self.sample.roles or is_bare(unnumbered(column)):
             return False
         return self.sample[column].is_value and not looks_uncertain(column)
 
@@ -185,8 +200,23 @@ class Claims:
             if whole and role in ("interval", "bounds", "replicates") and not found.keys() & group:
                 first = next(iter(group.values()))
                 name = first.stem or first.words.split()[0]
-                found |= {column: Claim(column, name, each) for column, each in group.items()}
+                # The value may be there, under a name that no rule matches.
+                keys = (plain_key(c) for c in self.columns if c not in group and role == "interval")
+                if not any(len(other) > 1 and other in plain_key(name) for other in keys):
+                    found |= {column: Claim(column, name, each) for column, each in group.items()}
         return found
+
+    def _keep_true_replicates(self) -> None:
+        families = defaultdict(list)
+        for column, claim in self.found.items():
+            if claim.marking.role == "replicates":
+                families[claim.target].append(column)
+        for family in families.values():
+            filled = [column for column in family if self.sample[column].kind != "empty"]
+            unsure = PERHAPS_REPLICATES.search(self.found[family[0]].marking.words)
+            if len(filled) < 2 or (unsure and not self.sample.agree(filled, 0.7)):
+                for column in family:
+                    del self.found[column]
 
     def _is_odd(self, column: str) -> bool:
         """Whether it looks like an uncertainty or a limit's flag."""
@@ -196,12 +226,8 @@ class Claims:
         flags = any(way.role == "flag" and (way.sure or "upper" in way.words) for way in ways)
         if flags and contents.kind != "empty":
             return bool(contents.texts or contents.numbers.any())
-        marked = looks_uncertain(column) or any(way.role == "interval" for way in ways)
+        marked = any(way.sure or way.role == "interval" for way in ways)
+        marked |= any(way.sure and way.role in ("covariances", "flag") for way in markings(column))
         marked |= "stat.error" in self.sample.cells.descriptions.get(column, "")  # a VOTable's UCD
         numbers = contents.kind == "numbers" and not contents.is_indicator
         return contents.kind == "errors" or (marked and numbers)
-
-
-def _unnumbered(column: str) -> str:
-    """Without the number that pandas or R gives a repeated name."""
-    return re.sub(r"\.+\d+$", "", column)

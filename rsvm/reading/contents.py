@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rsvm.arrays import Array
-from rsvm.reading import notation
+from rsvm.reading import notation, units
 from rsvm.reading.cells import Cells
 from rsvm.reading.numbers import BOOLEANS, cast, present
 from rsvm.reading.options import FileOptions
@@ -17,8 +17,8 @@ from rsvm.reading.options import FileOptions
 SAMPLE_ROWS = 500
 # Also takes 12%, $3 and 4 kg: such a column is meant as numbers, so it must not be skipped.
 NUMBER_LIKE = re.compile(
-    r"[^\w#]{0,3}\d[\d.,'’\s]*([eE][-+]?\d+)?(\s[^\d\s]{1,8}|[^\w]{1,2})?"  # noqa: RUF001
-    r"|[-+]?\d+[.,]\d+[^\d\s]{1,6}"
+    r"(?![(\[].*, )[^\w#]{0,3}\d[\d.,'’\s]*([eE][-+]?\d+)?(\s[^\d\s]{1,8}|[^\w]{1,2})?"  # noqa: RUF001
+    rf"|[-+]?\d+([.,]\d+[^\d\s]{{1,6}}|(?i:{units.COMMON.pattern}))"
 )
 # As in 1.2 (0.9-1.5) or 0.9-1.5, but not a date, a time or an angle in minutes and seconds.
 SEVERAL_NUMBERS = re.compile(r"\W{0,3}(0|[1-9]\d*)[.,]\d+(?![.,\d]).*\d.*")
@@ -59,6 +59,18 @@ class Sample(dict[str, Contents]):
         self.cells, self.options, self.roles = cells, options, roles
         self.rows = pa.array(_spread(len(cells)))
 
+    def agree(self, columns: Collection[str], share: float) -> bool:
+        """Whether they could be replicates, with at most this share of the variance within rows."""
+        values = np.column_stack([self[column].values for column in columns])
+        values = values[np.isfinite(values).all(axis=1)]
+        if len(values) < 3:
+            return False
+        # No replicate runs higher than the others.
+        within, offsets = values.var(axis=1, ddof=1).mean(), values.mean(axis=0).var()
+        return bool(
+            within < share * values.var() and offsets <= max(0.25, 2 / len(values)) * within
+        )
+
     def __missing__(self, name: str) -> Contents:
         return self.setdefault(name, _contents(self.cells.columns[name], self.rows, self.options))
 
@@ -97,12 +109,16 @@ def _kind(texts: list[str]) -> Kind:
         return "empty"
     if distinct <= BOOLEANS.keys():
         return "booleans"
-    if distinct <= {"±", "+/-", *notation.FLAGS} and any(re.match("[<>≤≥±+]", t) for t in distinct):
+    signs = {t for t in distinct if re.fullmatch(rf"[<>≤≥±]=?|\+/-|{notation.LIMIT_WORDS}", t)}
+    if signs and distinct <= {*signs, *notation.FLAGS} and (len(signs) > 1 or signs - {"nd", "dl"}):
         return "signs"
     if all(re.match(r"(±|\+/?-) ?\d", text) for text in distinct):
         return "errors"
     barred = {text for text in distinct if notation.WITH_ERROR.fullmatch(text)}
-    numbers = barred | {t for t in distinct if NUMBER_LIKE.fullmatch(t) or notation.is_limit(t)}
+    limits = set(filter(notation.is_limit, distinct))
+    numbers = barred | set(filter(NUMBER_LIKE.fullmatch, distinct - limits))
+    # Without one measurement among them, "<3" and ">3" are two categories.
+    numbers |= limits if numbers else set()
     several = {text for text in distinct if SEVERAL_NUMBERS.fullmatch(text)}
 
     def most(some: set[str]) -> bool:

@@ -1,6 +1,5 @@
 """Correlations between the errors of two features: their columns, and their matrices."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,7 +8,7 @@ import numpy as np
 from rsvm.arrays import Array, blocks
 from rsvm.reading.contents import Sample
 from rsvm.reading.feature import Feature
-from rsvm.reading.markers import WORD, markings, plain_key, split_unit
+from rsvm.reading.markers import WORD, markings, plain_key, split_unit, unnumbered
 
 Pairs = Sequence[tuple[int, int]]
 # Correlations that are rounded to two decimals can make an eigenvalue this negative.
@@ -30,7 +29,7 @@ def with_correlations(
     paired, unmatched, order = set(), [], [feature.name for feature in features]
     place = {column: j for j, column in enumerate(sample.cells.columns)}
     for column in columns if len(barred) > 1 else ():
-        ways = [way for way in markings(re.sub(r"\.\d+$", "", column)) if way.joins_two]
+        ways = [way for way in markings(unnumbered(column)) if way.joins_two]
         if not ways or sample[column].kind not in ("numbers", "empty"):
             continue
         within = bool((np.abs(sample[column].numbers) <= 1).all())
@@ -43,7 +42,8 @@ def with_correlations(
         ]
         # A bare `rho` follows its two isotope ratios.
         before = [name for name in order if place.get(name, 0) < place[column]][-2:]
-        bare = any(not way.stem and way.role == "correlations" and way.words != "r" for way in ways)
+        bare = any(way.stem.lower() == "xy" or not (way.stem or way.words == "r") for way in ways)
+        bare &= all(way.role == "correlations" for way in ways)
         if bare and within and len(before) == 2 and set(before) <= set(barred):
             pairs = [("correlations", before[0], before[1])]
         role, first, second = pairs[0] if pairs else ("", "", "")

@@ -54,6 +54,7 @@ def draft(cells: Cells, options: TableOptions) -> Draft:
         id=id_,
         replicates=subject,
         units={column: unit for column, unit in cells.units.items() if column in used},
+        remarks=tuple(cells.scale_remarks),
         **options.model_dump(include={*FileOptions.model_fields, "sigmas", "limits"}),
     )
     if not (choice.features or choice.undecided):

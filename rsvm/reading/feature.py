@@ -1,6 +1,6 @@
 """One feature: its columns, and what their numbers mean."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -56,6 +56,14 @@ class Feature(Strict):
                 update[key] = {other: spelled(column) for other, column in field.items()}
             else:
                 update[key] = spelled(field) if isinstance(field, str) else (*map(spelled, field),)
+        return self.model_copy(update=update)
+
+    def among(self, names: Collection[str]) -> "Feature":
+        """With only its correlations with the features of these names."""
+        update = {
+            kind: {other: column for other, column in getattr(self, kind).items() if other in names}
+            for kind in ("correlations", "covariances")
+        }
         return self.model_copy(update=update)
 
     @property

@@ -18,6 +18,7 @@ from python_calamine import CalamineError
 from rsvm.reading import astronomy, limits
 from rsvm.reading.cells import Cells
 from rsvm.reading.delimited import Delimited
+from rsvm.reading.intervals import with_ends_apart
 from rsvm.reading.options import FileOptions
 from rsvm.reading.typed import parquet_cells
 from rsvm.reading.workbooks import chosen_part, workbook_cells
@@ -61,7 +62,7 @@ def read_cells(
         ) from None
     if not len(cells):
         raise ValueError(f"{path} has no rows of data under a header")
-    return cells
+    return with_ends_apart(cells)
 
 
 def _read(

@@ -1,21 +1,19 @@
 """One feature's numbers, from its columns: in one unit, and with errors as standard deviations."""
 
-import re
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from rsvm.arrays import Array
 from rsvm.reading import scales, units
 from rsvm.reading.cells import Cells
 from rsvm.reading.feature import Feature
+from rsvm.reading.flags import flagged_sides
 from rsvm.reading.layout import Layout
 from rsvm.reading.markers import split_unit
-from rsvm.reading.notation import ABOVE, BELOW, EITHER, FLAGS, MEASURED
-from rsvm.reading.numbers import LARGEST, Numbers, Stated, present
+from rsvm.reading.notation import ABOVE, BELOW, MEASURED
+from rsvm.reading.numbers import LARGEST, Numbers, Stated
 
 LIMIT = "is a limit, not a measurement: give --limits drop to leave out such rows"
 
@@ -45,7 +43,8 @@ class Gauge:
 
     def read(self, feature: Feature, column: str | None) -> Reading:
         """The feature, with its value from this column: its own, or one of its replicates."""
-        stated = self._stated(column, feature)
+        unit = self._unit(feature)
+        stated = self._stated(column, unit, strict=column != feature.value)
         x, shape = stated.values, self.empty.shape
         if stated.errors is not None and column not in feature.errors:
             cause = (
@@ -71,9 +70,9 @@ class Gauge:
         reading = Reading(x, errors, unstated, low, high, np.broadcast_to(False, shape))
         return self._with_limits(reading, feature, column, stated.sides)
 
-    def plain(self, column: str, feature: Feature | None = None) -> Array:
+    def plain(self, column: str, unit: str | None = None) -> Array:
         """A column that holds nothing but numbers. An infinite one counts as empty."""
-        values, errors, _, sides = self._stated(column, feature)
+        values, errors, _, sides = self._stated(column, unit, strict=True)
         for extra in (None if errors is None else ~np.isnan(errors), sides):
             if extra is not None:
                 self._refuse(extra != 0, column, "is not a plain number: correct it")
@@ -81,30 +80,34 @@ class Gauge:
         self._refuse_huge(values, column)
         return values
 
-    def _stated(self, column: str | None, feature: Feature | None = None) -> Stated:
-        """In the unit that the column had in training, and then in the feature's if given."""
+    def _unit(self, feature: Feature) -> str | None:
+        return feature.unit or self.cells.units.get(self.found.get(feature.value or "") or "")
+
+    def _stated(
+        self, column: str | None, unit: str | None, power: int = 1, strict: bool = False
+    ) -> Stated:
+        """Converted to the `unit` to that power, if the file gives the column one.
+
+        The layout may overrule a unit that does not convert, unless this is `strict`.
+        """
         if column is None or (name := self.found[column]) is None:
             return Stated(self.empty)
-        stated, unit = self.numbers[name], self.cells.units.get(name)
-        trained = self.layout.units.get(column)
-        steps = [(unit, trained)] * bool(trained)
-        if feature is not None and feature.unit and column != feature.value:
-            steps.append((trained or split_unit(column)[1], feature.unit))
-        for source, target in steps:
-            if (factor := units.factor(source, target)) is None:
-                cause = f"is in {source!r}, which does not convert to {target!r}: convert the file"
+        stated, own = self.numbers[name], self.cells.units.get(name)
+        own = own or (split_unit(name)[1] if strict else None)
+        if unit is None or (factor := units.factor(own, unit, power)) == 1:
+            return stated
+        if factor is None:
+            if strict or own != self.layout.units.get(column):
+                cause = f"is in {own!r}, which does not convert to {unit!r}: convert the file"
                 self.cells.questions.ask(name, cause)
-            elif factor != 1:
-                errors = stated.errors
-                if errors is not None:
-                    errors = errors * np.where(
-                        stated.percent is not None and stated.percent, 1, factor
-                    )
-                stated = stated._replace(values=stated.values * factor, errors=errors)
-        return stated
+            return stated
+        self.cells.notes.append(f"converted {name!r} from {own!r}, as the file has it")
+        errors, relative = stated.errors, stated.percent is not None and stated.percent
+        errors = None if errors is None else errors * np.where(relative, 1, factor)
+        return stated._replace(values=stated.values * factor, errors=errors)
 
     def _ends(self, columns: tuple[str, str], x: Array, feature: Feature) -> tuple[Array, Array]:
-        low, high = (self.plain(column, feature) for column in columns)
+        low, high = (self.plain(column, self._unit(feature)) for column in columns)
         first, second, name = *columns, feature.name
         self._refuse(low > high, first, f"is above the upper bound in {second!r}")
         hint = "; if it is a distance from the value, give it in a --layout as errors"
@@ -131,8 +134,13 @@ class Gauge:
     def _deviations(
         self, feature: Feature, column: str, x: Array, value: Stated, signed: bool
     ) -> Array:
+        unit, power = feature.error_unit, scales.POWERS.get(feature.scale, 1)
+        wanted = (unit, 1) if unit else (self._unit(feature), power)
+        wanted = {units.PERCENT: ("%", 1), units.FRACTION: (None, 1)}.get(unit or "", wanted)
         # An error of `<0.01` is taken at its largest.
-        sizes, after_sign, percent, _ = value if column == feature.value else self._stated(column)
+        sizes, after_sign, percent, _ = (
+            value if column == feature.value else self._stated(column, *wanted)
+        )
         if column == feature.value:
             sizes = self.empty if after_sign is None else after_sign
         elif after_sign is not None:  # as in ±0.3
@@ -145,8 +153,8 @@ class Gauge:
                 "is negative, which no standard deviation is: correct it, or declare it --missing"
             )
             self._refuse(sizes < 0, column, cause)
-        sizes, unit = np.abs(sizes), feature.error_unit
-        if np.fmax.reduce(sizes) > LARGEST:
+        sizes = np.abs(sizes)
+        if np.fmax.reduce(sizes, initial=0) > LARGEST:
             self._refuse_huge(np.where(np.isinf(sizes), 0, sizes), column)
         factor: Array | float
         if unit in units.RELATIVE:
@@ -166,7 +174,8 @@ class Gauge:
         unit, power = feature.error_unit, scales.POWERS.get(feature.scale, 1)
         if factor := None if unit == scales.UNKNOWN else units.factor(unit, feature.unit, power):
             return float(factor ** (1 / power))
-        cause = f"is in {unit!r} and its value in {feature.unit!r}, so they differ in their units"
+        other = f"in {feature.unit!r}" if feature.unit else "in none that is stated"
+        cause = f"is in {unit!r} and its value {other}, so they may differ in their units"
         cause = "has an unknown unit" if unit == scales.UNKNOWN else cause
         remedy = f"give the unit and the error_unit, which may be {units.PERCENT!r}"
         self.cells.questions.ask(column, f"{cause}: in a --layout, {remedy} or {units.FRACTION!r}")
@@ -174,14 +183,13 @@ class Gauge:
 
     def _ask_scale(self, feature: Feature) -> None:
         column = (feature.errors or feature.interval or ("",))[0]
-        remark = self.cells.remark_on_scale(column)
         cause = "is a margin or a confidence interval, and its level is not stated"
-        cause = (
-            f"may be more than one standard deviation, as the file says {remark!r}"
-            if remark
-            else cause
-        )
         remedy = "give --confidence 90 or the like, or its scale in a --layout"
+        if remark := self.cells.remark_on_scale(column):
+            cause = f"may not be one standard deviation, as the file says {remark!r}"
+            remedy = (
+                "give --confidence 95 or '2 sigma' or the like, or say what it is in a --layout"
+            )
         self.cells.questions.ask(column, f"{cause}: {remedy}")
 
     def _with_limits(
@@ -192,9 +200,9 @@ class Gauge:
             return reading
         x, sides = reading.values, np.zeros(len(self.empty), int) if sides is None else sides
         if feature.flag:
-            sides = np.where(sides, sides, self._flags(feature.flag))
+            sides = np.where(sides, sides, self._flags(feature.flag, feature.name))
         if feature.limit:
-            limit = self.plain(feature.limit, feature)
+            limit = self.plain(feature.limit, self._unit(feature))
             under = ((sides == MEASURED) & (x < limit)) | (np.isnan(x) & ~np.isnan(limit))
             x, sides = np.where(under, limit, x), np.where(under, BELOW, sides)
         least, most = feature.range
@@ -216,17 +224,13 @@ class Gauge:
         ranged = Reading((low + high) / 2, (high - low) / 2, ~limits, low, high, ~usable)
         return Reading(*(np.where(limits, *pair) for pair in zip(ranged, reading, strict=True)))
 
-    def _flags(self, column: str) -> Array:
-        if (name := self.found[column]) is None:
-            return np.zeros(len(self.empty), int)
-        text = pc.fill_null(pc.utf8_lower(present(self.cells.columns[name], self.layout)), "0")
-        known = pc.index_in(pc.replace_substring_regex(text, r"\.0+$", ""), pa.array(list(FLAGS)))
-        cause = "is no known flag: declare it --missing if it marks a measurement, or write < or >"
-        self.cells.refuse(known.is_null(), name, cause)
-        sides = np.array([*FLAGS.values(), MEASURED])[np.asarray(pc.fill_null(known, -1))]
-        # A bare "yes" takes its side from the column's name.
-        upper, lower = (re.search(p, name, re.I) for p in ("up|ul|bdl|detect|lim", "lo(wer)?_?lim"))
-        return np.where(sides == EITHER, ABOVE if lower else BELOW if upper else EITHER, sides)
+    def _flags(self, column: str, feature: str) -> Array:
+        name = self.found[column]
+        return (
+            np.zeros(len(self.empty), int)
+            if name is None
+            else flagged_sides(self.cells, name, feature, self.layout)
+        )
 
     def _refuse_huge(self, values: Array, column: str | None) -> None:
         if (huge := np.abs(values) > LARGEST).any():

@@ -20,6 +20,7 @@ CODE_NAME = re.compile(
     r"source|target|spec|sample|obs|record|user|patient|subject)id)|(.*[\W_])?(key|identifier))\d*"
 )
 BY_NAME = "ids or codes, by the name"
+SHUFFLED = "a counter, out of order"
 
 
 def bookkeeping(sample: Sample, name: str, subjects: Array | None) -> str | None:
@@ -36,8 +37,11 @@ def bookkeeping(sample: Sample, name: str, subjects: Array | None) -> str | None
             return "the same in all replicates, so without uncertainty (--exact adds it)"
     if whole and pc.all(pc.match_substring_regex(head, r"^\d{1,18}$")).as_py():
         values = pd.to_numeric(pd.Series(np.asarray(sample.cells.text(name))), errors="coerce")
-        if _counts(values) or (subjects is not None and _counts_within(values, subjects)):
+        if subjects is not None and _counts_within(values, subjects):
             return "a counter"
+        if _counts(values):
+            ordered = values.is_monotonic_increasing or values.is_monotonic_decreasing
+            return "a counter" if ordered else SHUFFLED
     return None
 
 

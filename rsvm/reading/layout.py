@@ -18,6 +18,7 @@ class Layout(FileOptions):
     sigmas: float | None = None
     limits: Literal["drop", "range"] | None = None
     units: dict[str, str] = Field(default_factory=dict)  # by column, as the file stated them
+    remarks: tuple[str, ...] = ()  # those of the file on scales, which the features allow for
     has_gaps: bool = False  # then every fold has a std, even one without an empty value
     decimal_commas: bool = False  # the numbers showed some
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -10,37 +10,40 @@ from typing import NamedTuple
 from rsvm.reading import scales, units
 
 ERROR = "errors?|errs?|uncertaint(y|ies)|uncert|unc"
-SIGMA = "sigmas?|sig|σ|s d|sd|s e|se|sem|st ?dev|stddev|std|stderr|standard (deviation|dev|error)"
+SIGMA = (
+    "sigmas?|sig|σ|s d|sd|s e|se|sem|st ?dev|stddev|stdv|std|stderr|standard (deviation|dev|error)"
+)
 
 # Each meaning, with its sure words and its weak ones. A column with a sure word is paired, or stops
 # the run. A weak word counts only if the rest of the name is another column's.
 MARKERS = {
     # What the column holds. Of two in one name, as in `x_err_var`, the first here counts.
     "signal to noise": ("over err(or)?", "snr|s n"),
-    "lower margin": ("lcl|lci", ""),
-    "upper margin": ("ucl|uci", ""),
+    "lower margin": ("lcl|lci|ci(lo|low|lower)", ""),
+    "upper margin": ("ucl|uci|ci(hi|high|up|upper)", ""),
     "margin": (
-        "margins? of errors?|moe|mo e|(confidence|credible|conf) (interval|int|limit|bound)s?"
-        "|ci|cri|hdi|hpd",
+        "margins? of errors?|moe|mo e|ci|cri|hdi|hpd"
+        "|(confidence|credible|uncertainty|conf) (interval|int|limit|bound)s?",
         "margin",
     ),
-    "inverse variance": ("ivar|i var|inv ?var|inverse variance", ""),
+    "inverse variance": ("ivar|inv ?var|inverse variance", ""),
     "variance": ("variance|var", ""),
     "correlation": ("", "corr?|correl|correlation|rho|ρ"),
     "covariance": ("covariance", "cov|covar"),
     "variation": ("rsd|rse|coefficient of variation", "cv"),
     "detection limit": ("lod|l?loq|mdl|detection limit|limit of (detection|quantification)", "dl"),
-    "censored": ("censored|uplim|upperlim|lolim|bdl|nondetect", "ul|cens"),
+    "censored": ("censored|uplim|upperlim|ulim|lolim|llim|bdl|nondetect", "ul|cens?"),
+    "detected": ("", "detected|detect|det"),
     "flag": ("", "flag|qual|qualifier|remark|operator|l"),
     "replicate": ("", "rep|repl|replicate|repeat|dup|run|trial|take|reading|measurement|meas|r"),
     "sigma": (SIGMA, ""),
     "error": (f"{ERROR}|±|c?msig(com)?", ""),
     # May be an uncertainty, of a kind that the name does not give.
-    "doubtful": ("", "[bdesupq]|delta|δ|rms|rmse|mad|iqr|tol|tolerance|precision|accuracy|spread"),
+    "doubtful": ("", "[bdesupq]|delta|δ|pm|rmse?|mad|iqr|tol|tolerance|precision|accuracy|spread"),
     # What qualifies those.
     "lower": ("", "lo|low|lower|lb|lwr|min|minimum|minus|neg|down|dn|m"),
     "upper": ("", "hi|high|upper|ub|upr|max|maximum|plus|pos|up"),
-    "confidence": ("", "conf|confidence|cl"),
+    "confidence": ("", "conf|confidence|cl|interval"),
     "limit": ("", "lim|limit"),
     "relative": ("", "rel|relative"),
     "fraction": ("", "frac|fractional|fraction"),
@@ -48,17 +51,21 @@ MARKERS = {
     "systematic": ("", "sys|syst|systematic"),
     "number": ("", r"\d+(\.\d+)?|one|two|three"),
     "coverage": ("", "k"),
-    "filler": ("", "abs|absolute|standard|stat|statistical|total|bars?|bound|dev|is|of|on|vs|and"),
+    "statistical": ("", "stat|statistical|dev|deviation"),
+    "filler": ("", "abs|absolute|standard|total|int|prop|ext|bars?|bound|is|of|on|vs|and"),
 }
 KINDS = list(MARKERS)[: list(MARKERS).index("doubtful") + 1]
 # Words that a value's name may have, and its error's lack.
 VALUE_WORDS = re.compile(
     "mean|avg|average|median|val|value|est|estimate|conc|concentration|result|obs|observed|best"
+    "|rawvalue"
 )
 # Spellings in which the punctuation matters.
 REWRITES = [
     (r"\+/-|\+-", "±"),
-    (r"(?<![^\W_])(?<![.^])([123])s(?![a-z])", r"\1sigma"),
+    (r"((?<![^\W_])(?<![.^])|(?<=err)|(?<=error))([123])s(?![a-z])", r"\2sigma"),
+    (r"(?-i:[iI]Var)", "ivar"),
+    (r"^(stat|syst?) ?([-+])$", r"\1 err\2"),
     (rf"({SIGMA}|err) ?(\^2|²)", " variance"),
     (rf"(?<![a-z])({ERROR}|{SIGMA})[ _]?\+(?=[)\]]|$| \()|(?<![^ _(])\+(?={ERROR})", " err plus "),
     (rf"(?<![a-z])({ERROR}|{SIGMA})[ _]?-(?=[)\]]|$| \()|(?<![^ _(])-(?={ERROR})", " err minus "),
@@ -66,9 +73,16 @@ REWRITES = [
 ]
 # Markers that are written without a break, as in `pl_masserr1` and `dx`.
 GLUED = re.compile(
-    r"errors?|err|ivar|sigma|sig|stdev|std|unc|(sd|lim|corr?|var)(?![a-z])|^[de]", re.I
+    r"errors?|err|ivar|sigma|sig|stdev|std|unc|(sd|lim|corr?|var)(?![a-z])|^(?-i:[des])", re.I
 )
 WORD = re.compile(r"\d+(?:\.\d+)?|[σ±%Δδ]|[A-Z]+(?![a-zß-öø-ÿ])|[A-Z]?[^\W\d_A-ZσΔδ]+")
+# Conventions that mark a column by changing its value's name: how, and what the column then holds.
+COMPANIONS = [
+    (r"^[Mm](?=[Pp]?_)|M(?![A-Za-z])|(?<=\d)m(?=\d|$)", "E", scales.UNKNOWN),  # the US census
+    (r"^vi$", "yi", scales.VARIANCE),  # meta-analyses
+    (r"^sei$", "yi", scales.ONE_SIGMA),
+]
+LEVELS = (68, 68.27, 68.3, 80, 90, 95, 95.4, 99, 99.7)  # that need no % sign
 MOST_MARKERS = 7  # in one name: every subset of them is tried
 
 
@@ -80,6 +94,7 @@ class Word(NamedTuple):
     end: int
     meaning: str | None
     sure: bool
+    apart: bool  # set off by punctuation, unlike those of `minTemp`
 
 
 class Marking(NamedTuple):
@@ -130,12 +145,28 @@ def markings(name: str) -> tuple[Marking, ...]:
     text = _rewritten(name)
     found = list(_markings(text))
     if (apart := GLUED.sub(r" \g<0> ", text)) != text:
-        # Within a word, only a final "err" is seldom chance.
-        sure = bool(re.search(r"(?<!t)err(or)?s?(?![a-z])", text, re.IGNORECASE))
+        # Within a word, only "err" at one of its ends is seldom chance.
+        sure = bool(re.search(r"(?i)(?<!t)err(or)?s?(?![a-z])|(?<![a-z])err[^aio]", text))
         known = {(key(each.stem), each.role) for each in found}
         loose = (each for each in _markings(apart) if (key(each.stem), each.role) not in known)
         found += [each._replace(sure=sure and each.sure) for each in loose]
     return tuple(sorted(found, key=lambda each: each.role in ("bounds", "doubtful")))
+
+
+def marking_for(column: str, target: str, roles: Collection[str]) -> Marking | None:
+    """How the name of a column reads, given that it plays one of the `roles` for the target."""
+    ways = [way for way in markings(column) if way.role in roles]
+    if same := [way for way in ways if plain_key(way.stem) == plain_key(target)]:
+        return same[0]
+    # The 2 in `CO2_sd` counts no sigmas.
+    if re.search(r"(?i)[^\W\d_]\d+[ _.-]+s", column):
+        ways = [way for way in ways if "sigma" not in (way.scale or "")]
+    return ways[-1] if ways else None
+
+
+def unnumbered(name: str) -> str:
+    """Without the number that pandas or R gives a repeated name."""
+    return re.sub(r"\.+\d+$", "", name)
 
 
 def looks_uncertain(name: str) -> bool:
@@ -174,7 +205,9 @@ def _words(text: str) -> list[Word]:
             if meaning:
                 break
         start, end = found[i].start(), found[i + count - 1].end()
-        words.append(Word(text[start:end], start, end, meaning, sure))
+        around = text[max(start - 1, 0) : start] + text[end : end + 1]
+        meaning = None if "/" in around and not sure else meaning  # a ratio, such as Hg/Se
+        words.append(Word(text[start:end], start, end, meaning, sure, not around.isalnum()))
         i += count
     if len(words) > 1 and words[-2].meaning == "replicate" and len(words[-1].text) == 1:
         lettered = len(words[-2].text) > 1  # as in `x_rep_a`
@@ -185,14 +218,18 @@ def _words(text: str) -> list[Word]:
 def _in_context(word: Word, text: str) -> Word:
     """The few words whose meaning depends on their place or their letter case."""
     first, last, lower = word.start == 0, word.end == len(text), word.text.lower()
-    if first and re.match(r"[eE][ _.(-]", text):
+    if first and re.match(r"[eE][ _.-]|e\(", text):
         return word._replace(meaning="error", sure=word.text == "e")
     # Selenium, curies, and the `var1` of a table without names.
     if word.text in ("Se", "Ci") or (first and lower == "var"):
-        return word._replace(sure=False)
+        ratio = "/" in text[max(word.start - 1, 0) : word.end + 1]
+        return word._replace(sure=False, meaning=None if ratio else word.meaning)
+    if first and re.match(r"E\(|[A-Za-z]-", text):  # a colour, or its excess
+        return word._replace(meaning=None)
     if word.meaning == "doubtful" and len(lower) == 1 and text[: word.start].strip():
         after = text[word.end :]
-        fits = (lower == "e" and last) or re.match(r"\d" if lower in "pq" else r"\W*k\W*\d", after)
+        numbered = lower in "pqu" and re.match(r"\d|\W*k\W*\d", after)
+        fits = not text[word.start - 1].isalnum() and ((lower == "e" and last) or numbered)
         plus = lower == "p" and last and re.search(r"err\W*_?$", text[: word.start], re.IGNORECASE)
         return word if fits else word._replace(meaning="upper" if plus else None)
     return word
@@ -237,27 +274,33 @@ def _meaning(chosen: dict[int, Word]) -> Marking | None:
     base = Marking("", "errors", any(w.sure for w in chosen.values()), side, scale, None, words)
     if kind == "replicate":
         role = "replicates" if "replicate" in numbers else "correlations" * (words == "r")
-        return base._replace(role=role) if role else None
+        return base._replace(role=role) if role and not side else None
     if kind in ("correlation", "covariance"):
         return base._replace(role=f"{kind}s")
-    if kind in ("detection limit", "censored", "flag") or (not kind and "limit" in said):
+    if kind in ("detection limit", "censored", "detected", "flag") or (
+        not kind and "limit" in said
+    ):
         role = "limit" if kind == "detection limit" else "flag"
         return base._replace(role="bounds" if side and not kind else role)
     if kind == "doubtful" and "coverage" not in said:
         return base._replace(role="doubtful")
     level = "margin" in kind or "confidence" in said or "%" in (scale or "")
     if not kind and "systematic" not in said:
-        if re.search(r"\b(minus|plus|neg|pos|down|dn|up|m)\b", words):  # sides of an error only
-            return base._replace(role="doubtful") if words in ("minus", "plus") else None
-        role = "interval" if level else "bounds"
-        return base._replace(role=role, scale=scale or scales.UNKNOWN) if side else None
+        if words in ("minus", "plus") or said == {"statistical"} or said == {"number", "percent"}:
+            return base._replace(role="doubtful")
+        # These are sides of an error bar only, or seldom those of a bound.
+        ends = [w for w in chosen.values() if w.meaning == side and side]
+        usual = "lo|lower|lb|lwr|hi|upper|ub|upr" + "|min|max|low|high" * all(w.apart for w in ends)
+        if not ends or not re.fullmatch(usual, ends[0].text.lower()):
+            return None
+        return base._replace(role="interval" if level else "bounds", scale=scale or scales.UNKNOWN)
     if kind in (*scales.POWERS, scales.SIGNAL_TO_NOISE):
         scale = kind
     # The sign in `95%` says nothing of the unit.
     percents = sum(w.meaning == "percent" for w in chosen.values()) - ("sign" in numbers)
     unit = units.PERCENT if percents else units.FRACTION if "fraction" in said else None
     unit = unit or ("relative" if "relative" in said else scales.UNKNOWN * (kind == "variation"))
-    role = "interval" if side and "margin" in kind else "errors"
+    role = "interval" if side and ("margin" in kind or "confidence" in said) else "errors"
     role = "systematic" if "systematic" in said else role
     scale = scale or (scales.UNKNOWN if level else None)
     return base._replace(role=role, scale=scale, unit=unit or None)
@@ -270,7 +313,7 @@ def _numbers(chosen: dict[int, Word]) -> dict[str, str] | None:
         if word.meaning != "number":
             continue
         before, after = (chosen[j].meaning if j in chosen else None for j in (i - 1, i + 1))
-        if before == "replicate":
+        if before == "replicate" and len(word.text) < 3:
             found["replicate"] = word.text
             continue
         digits = {"one": "1", "two": "2", "three": "3"}.get(word.text.lower(), word.text)
@@ -279,7 +322,9 @@ def _numbers(chosen: dict[int, Word]) -> dict[str, str] | None:
             found["scale"] = f"{number:g} sigma"
         elif number in (1, 2) and before in ("sigma", "error"):
             found["side"] = "upper" if number == 1 else "lower"
-        elif 50 <= number < 100 or "doubtful" in said:
+        elif said == {"number", "percent"} or "doubtful" in said:  # perhaps a percentile
+            continue
+        elif number in LEVELS or (50 <= number < 100 and after == "percent"):
             found |= {"scale": f"{number:g}%"} | ({"sign": "%"} if after == "percent" else {})
         else:
             return None

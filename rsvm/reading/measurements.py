@@ -47,7 +47,7 @@ class Measurements:
             return (rows := np.arange(len(self))), rows
         return np.unique(self.subjects, return_index=True, return_inverse=True)[1:]
 
-    def in_table(self, mask: Array) -> Array:
+    def in_table(self, mask: Any) -> Array:
         """For each row of the table, whether the mask holds for one of those that it became."""
         return np.bincount(self.origin, mask) > 0
 
@@ -89,7 +89,7 @@ def measure(
         readings = [gauge.read(feature, column) for column in feature.replicates or [feature.value]]
         reading = _side_by_side(readings, k, taken) if feature.replicates else readings[0]
         for field, array in arrays.items():
-            array[j] = getattr(reading, field).reshape(m, -1)
+            array[j] = getattr(reading, field).reshape(m, k if feature.replicates else 1)
     taken[:, 0] |= ~taken.any(axis=1)
     for j in (j for j, feature in enumerate(features) if feature.replicates):
         arrays["values"][j], lone = _completed(arrays["values"][j], taken)
@@ -146,10 +146,12 @@ def _with_correlations(rows: Measurements, gauge: Gauge) -> Measurements:
         return rows
     found, pairs = np.zeros((len(rows), len(stated))), tuple((i, j) for i, j, *_ in stated)
     for p, (i, j, column, is_covariance) in enumerate(stated):
-        numbers, name = gauge.plain(column), gauge.found[column]
+        first, second, name = layout.features[i], layout.features[j], gauge.found[column]
+        unit = f"({first.unit}) ({second.unit})" if first.unit and second.unit else None
+        numbers = gauge.plain(column, unit if is_covariance else None)
         if is_covariance:
             numbers = divide(numbers, rows.errors[:, i] * rows.errors[:, j])
-            if any(layout.features[f].error_unit for f in (i, j)):
+            if (first.error_unit or second.error_unit) and not (unit and name in cells.units):
                 cause = "is a covariance of errors that have their own unit: make it a correlation"
                 cells.questions.ask(column, f"{cause}, or --ignore it")
         beyond = np.abs(numbers) > 1 + correlated.ROUNDING

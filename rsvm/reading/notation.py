@@ -14,8 +14,8 @@ BELOW, MEASURED, ABOVE, EITHER = -1, 0, 1, 2
 FLAGS = {
     flag: side
     for side, flags in {
-        BELOW: "< <= ≤ u ul upper nd bdl lt",
-        ABOVE: "> >= ≥ ll lower gt -1",
+        BELOW: "< <= ≤ u uj ul upper left nd bdl lt",
+        ABOVE: "> >= ≥ ll lower right gt -1",
         MEASURED: "= == ~ : j 0 false no f n",
         EITHER: "1 true yes t y l",
     }.items()
@@ -60,7 +60,7 @@ class Parts(NamedTuple):
 
 def is_limit(text: str) -> bool:
     """Whether a cell in lower case gives a limit, or says that nothing was detected."""
-    return bool(re.fullmatch(rf"[<>≤≥]=? ?[-+]?[\d.,].*|{LIMIT_WORDS}", text))
+    return bool(re.fullmatch(rf"[<>≤≥]=? ?[-+]?[\d.,]+(e[-+]?\d+)?( ?±.*)?|{LIMIT_WORDS}", text))
 
 
 def dissect(text: Any, of_errors: bool) -> Parts:

@@ -17,6 +17,7 @@ from rsvm.reading.notation import Parts, dissect
 from rsvm.reading.options import FileOptions
 
 MISSING: tuple[str, ...] = ("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none")
+MISSING += ("#div/0!", "#value!", "#num!", "#ref!")
 MISSING += (
     "?",
     ".",
@@ -60,7 +61,11 @@ class Numbers:
     def __init__(
         self, cells: Cells, names: Iterable[str], errors: Collection[str], options: FileOptions
     ) -> None:
-        self.stored = {name: values[cells.rows - 1] for name, values in cells.stored.items()}
+        self.stored = {
+            name: values[cells.rows - 1]
+            for name, values in cells.stored.items()
+            if name in cells.columns
+        }
         typed = {k: pc.if_else(np.isnan(v), cells.columns[k], "") for k, v in self.stored.items()}
         self.whole, self.options = cells, options
         self.cells = replace(cells, columns=cells.columns | typed)

@@ -1,5 +1,6 @@
 """What the user can say of a table: by options, or in a layout file."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,7 +14,9 @@ from rsvm.schema import Strict
 
 
 def _level(level: str | float) -> str:
-    """From 95, "95%" or 0.95."""
+    """From 95, "95%" or 0.95; or a scale, such as "2 sigma"."""
+    if not re.fullmatch(r"\d*\.?\d+%?", str(level)):
+        return checked_scale(str(level))
     number = float(str(level).removesuffix("%"))
     return checked_scale(f"{number * (100 if number < 1 else 1):.10g}%")
 

@@ -41,12 +41,19 @@ def deviations(stated: Array, scale: str, values: Array) -> Array:
 
 
 def mentioned_scales(prose: str) -> set[str]:
-    """Those that a caption, or a column's description, gives its errors."""
-    if not re.search(r"err|uncert|±|interval|precision|confidence", prose, re.IGNORECASE):
-        return set()
-    sigmas = r"(?<![\w.])([1-5](?:\.\d+)?|two|three)[ -]?(?:[{\\]?sigma|σ|s\.?[de]\b|standard [de])"
-    levels = r"(?<![\w.])([5-9]\d(?:\.\d+)?) ?% ?(?:conf|cred|c\.?[il]\b|err|uncert)"
+    """Those that a caption, or a column's description, gives its errors.
+
+    `UNKNOWN` stands for talk of relative errors or of variances.
+    """
     text = prose.lower()
-    found = {{"two": "2", "three": "3"}.get(k, k) + " sigma" for k in re.findall(sigmas, text)}
-    found |= {f"{level}%" for level in re.findall(levels, text)}
+    levels = r"(?<![\w.])([5-9]\d(?:\.\d+)?) ?% ?(?:conf|cred|c\.?[il]\b|err|uncert|interval)"
+    found = {f"{level}%" for level in re.findall(levels, text)}
+    if re.search(r"err|uncert|±|interval|precision|confidence", text):
+        sigma = r"[ -]?(?:[{\\]?sigma|σ|s\.?[de]?\b|standard [de])"
+        counts = re.findall(rf"(?<![\w.])([1-5](?:\.\d+)?|two|three){sigma}", text)
+        counts += re.findall(r"\bk ?= ?([1-5](?:\.\d+)?)\b", text)
+        found |= {{"two": "2", "three": "3"}.get(k, k) + " sigma" for k in counts}
+        other = r"(percent|per cent|in %|relative|fractional|variances?)"
+        if re.search(rf"(err|uncert)\w*( \w+){{0,3}} {other}|{other} (err|uncert)", text):
+            found.add(UNKNOWN)
     return {ONE_SIGMA if scale.startswith("68") else checked_scale(scale) for scale in found}

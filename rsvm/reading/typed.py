@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from rsvm.reading import limits
 from rsvm.reading.cells import Cells, column_names
+from rsvm.reading.intervals import with_ends_apart
 
 
 def parquet_cells(raw: bytes, check: Callable[[list[str]], object]) -> Cells:
@@ -40,8 +41,13 @@ def parquet_cells(raw: bytes, check: Callable[[list[str]], object]) -> Cells:
 
 def frame_cells(frame: pd.DataFrame) -> Cells:
     """From a DataFrame. A column that mixes kinds of values is read as text."""
-    mixed = {name: "string" for name, kind in frame.dtypes.items() if kind == np.dtype(object)}
-    return _cells(pa.Table.from_pandas(frame.astype(mixed), preserve_index=False))
+    columns = []
+    for _, column in frame.items():
+        kind = column.dtype
+        column = column.sparse.to_dense() if isinstance(kind, pd.SparseDtype) else column
+        as_text = kind == np.dtype(object) or kind.kind == "c"
+        columns.append(pa.array(column.astype("string") if as_text else column))
+    return with_ends_apart(_cells(pa.table(columns, names=list(map(str, frame.columns)))))
 
 
 def _cells(table: Any) -> Cells:

@@ -13,15 +13,14 @@ from rsvm.arrays import Array
 from rsvm.estimators.svc import RobustSVC
 from rsvm.phrases import listed
 from rsvm.reading.cells import UNNAMED, Cells
-from rsvm.reading.choice import located
 from rsvm.reading.contents import Sample
 from rsvm.reading.formats import read_cells
-from rsvm.reading.groups import grouping
 from rsvm.reading.ids import ID_NAME
 from rsvm.reading.layout import Layout
-from rsvm.reading.measurements import Measurements, measure
+from rsvm.reading.measurements import Measurements
 from rsvm.reading.notes import describe
-from rsvm.reading.options import FileOptions, TableOptions
+from rsvm.reading.options import FileOptions
+from rsvm.reading.rereading import reread, restated
 from rsvm.reading.typed import frame_cells
 from rsvm.tables.messages import explain
 
@@ -87,20 +86,15 @@ class TableModel:
             For each row its id, `prediction`, `score`, `flip_bound` and `note`, under a
             DataFrame's own index.
         """
-        reading, index = self._reading(layout, FileOptions(**options)), None
+        reading, index = restated(self.layout, layout, FileOptions(**options)), None
         wanted = [column for feature in reading.features for column in feature.columns]
         if isinstance(source, pd.DataFrame):
             cells, index = frame_cells(source), source.index
         else:
-            cells = read_cells(source, wanted or reading.names, reading, self.layout)
-        if layout is not None:
-            reading = self._located(reading, cells)
-            wanted = [column for feature in reading.features for column in feature.columns]
-        cells.usual_mark = self.layout.decimal
-        cells.decimal_commas = self.layout.decimal_commas or self.layout.decimal == ","
-        subject = reading.replicates and cells.names.get(reading.replicates)
-        with cells.questions:
-            rows = self._measure(cells, reading, subject)
+            cells = read_cells(source, [*wanted, *reading.names], reading, self.layout)
+        reading, rows = reread(cells, self.layout, reading, by_hand=layout is not None)
+        wanted = [column for feature in reading.features for column in feature.columns]
+        subject = cells.names.get(reading.replicates or "")
         id_ = cells.names[id] if id else self._id(cells, wanted, reading)
         copied = list(dict.fromkeys([*filter(None, [id_]), *(cells.names[name] for name in keep)]))
         absent = [c for c in wanted if cells.names.get(c) is None]
@@ -120,48 +114,6 @@ class TableModel:
                 header = f"input_{header}"
             front[header] = cells.strings(name)
         return pd.DataFrame(front | results, index=index)
-
-    def _reading(self, path: str | Path | None, given: FileOptions) -> Layout:
-        """The model's layout, with what was said of the new file in place of training's."""
-        own, update = self.layout, {}
-        if path is not None:
-            said = given.model_dump(exclude_defaults=True)
-            stated = TableOptions.model_validate(said | {"layout": path, "label": own.label})
-            assert stated.layout is not None
-            features, given = {f.name: f for f in stated.layout.features}, stated
-            if lacking := [name for name in own.names if name not in features]:
-                raise ValueError(f"the layout lacks the model's features {listed(lacking)}")
-            update = {"features": tuple(features[name] for name in own.names), "units": {}}
-            update |= stated.model_dump(include={"id", "replicates", "limits"}, exclude_none=True)
-        update |= given.model_dump(include={"sheet", "encoding", "decimal"})
-        update |= {k: getattr(own, k) + getattr(given, k) for k in ("missing", "not_missing")}
-        return own.model_copy(update=update)
-
-    def _located(self, reading: Layout, cells: Cells) -> Layout:
-        """A layout file may move and rescale the uncertainty, but not change its kind."""
-        features = tuple(located(feature, cells.names) for feature in reading.features)
-        for new, old in zip(features, self.layout.features, strict=True):
-            if (new.has_errors, bool(new.bounds)) != (old.has_errors, bool(old.bounds)):
-                raise ValueError(f"the layout and the model differ in what {new.name!r} states")
-            if new.unit and old.unit and new.unit != old.unit:
-                raise ValueError(f"the model has {new.name!r} in {old.unit}, and not in {new.unit}")
-        reading = reading.model_copy(update={"features": features})
-        if reading.has_replicates and not self.layout.has_replicates:
-            raise ValueError("the layout has replicates, and the model was trained without")
-        return reading
-
-    def _measure(self, cells: Cells, reading: Layout, subject: str | None) -> Measurements:
-        for feature in reading.features:
-            # One replicate will do.
-            some = any(map(cells.names.get, feature.replicates))
-            for column in () if some else feature.value_columns:
-                cells.names[column]
-        subjects = grouping(cells, subject)
-        if self.layout.has_replicates and subjects is None:
-            subjects = np.arange(len(cells))
-            if reading.replicates:
-                cells.notes.append(f"no column {reading.replicates!r}: each row is its own subject")
-        return measure(cells, reading, subjects)
 
     def _id(self, cells: Cells, wanted: list[str], reading: Layout) -> str | None:
         """The model's id, the file's index, a name like an id's, or a first column of texts."""
