@@ -250,6 +250,8 @@ def test_an_inverse_variance_of_zero_is_no_measurement(read):
         ("x|x_err_lo|x_err_hi", X - S, X + S, "an end of an error bar"),
         ("x|x_ci95_lo|x_ci95_hi", S, 2 * S, "a distance from the value"),
         ("x|z|is_upper_limit; x|z|censored", Z, LOW, "no column"),
+        ("p|conf.low|conf.high", X - S, X + S, "no column"),
+        ("Fact|FactLow|FactHigh", X - S, X + S, "may be the"),
         ("x|z|x_upper", Z, X + S, "one bound"),
         ("x|x_1s|x_2s", S, 2 * S, "ambiguous"),
         ("urea_1|urea_2|urea_3; urea a|urea b|urea c", X + R / 2, X - R / 2, "may be a replicate"),
@@ -288,7 +290,7 @@ def test_an_uncertainty_is_a_feature_only_if_it_is_named(read):
         assert read("x|z|y_err", X, Z, S, **options).data.feature_names == names
     with pytest.raises(ValueError, match="'y_err' looks like"):  # it stands beside z
         read("x|z|y_err", X, Z, S, features=["z"])
-    assert_bars(read("x|x_err|z|z_err", X, S, Z, S, ignore=["z"]))
+    assert_bars(read("x|x_err|z|z_sd|z_se", X, S, Z, S, S, ignore=["z"]))
 
 
 def test_most_of_the_measurements_are_not_left_out_unasked(read):

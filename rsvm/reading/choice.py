@@ -1,26 +1,19 @@
 """Which columns become the features, and why the others do not."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from rsvm.arrays import Array
 from rsvm.phrases import listed
-from rsvm.reading import ids, limits, scales
+from rsvm.reading import limits, scales
 from rsvm.reading.contents import Sample
 from rsvm.reading.feature import Feature
-from rsvm.reading.markers import WORD, markings, plain_key
+from rsvm.reading.markers import markings
 from rsvm.reading.names import Names
-from rsvm.reading.options import TableOptions
-from rsvm.reading.pairing import ENCLOSING, Doubt, Pairing
-
-NO_UNCERTAINTY = "no uncertainty is stated (--exact adds such columns)"
-# Where and when a row was measured, and not what was found.
-CIRCUMSTANCE = re.compile(
-    r"_?((ra|de|dec)(j?\d+|_?(icrs|deg))?|g?l(at|on)(itude|g|gitude)?|m?jd|time|date|year|epoch)",
-    re.IGNORECASE,
-)
-NAMELESS = re.compile(r".{0,2}|feat(ure)?|var(iable)?|col(umn)?|dim|attr(ibute)?|comp(onent)?")
+from rsvm.reading.options import StatedLayout, TableOptions
+from rsvm.reading.pairing import Doubt, Pairing
+from rsvm.reading.reasons import reasons_against
+from rsvm.reading.words import plain_key
 
 
 @dataclass
@@ -72,32 +65,23 @@ def choose(sample: Sample, options: TableOptions, subjects: Array | None) -> Cho
     given = {*exact, *(name for name, _ in pairing.said)}
     doubts, reasons, rest = pairing.doubts, {}, "not among --features"
     if options.layout:
-        stated = {f.name: located(f, names) for f in options.layout.features}
-        stated |= {f.name: f for f in found if f.name in given - {*stated}}
-        for (name, option), fields in pairing.said.items():
-            replaced = {"errors": (), "interval": None} if option == "errors" else {}
-            said = {key: field for key, field in fields.items() if field or key != "unit"}
-            stated[name] = Feature.model_validate(dict(stated[name]) | replaced | said)
-        # A feature that was taken out takes its correlations along. A misspelt one must not.
-        for other in {k for f in stated.values() for k in f.correlations | f.covariances} - {
-            *stated
-        }:
-            names[other]
-        found = [f for f in stated.values() if ignored.isdisjoint(f.value_columns)]
-        mapped = {names[column] for columns in options.errors.values() for column in columns}
+        stated = _stated(options.layout, pairing, [f for f in found if f.name in given], names)
+        found = [feature for feature in stated if ignored.isdisjoint(feature.value_columns)]
         reasons, rest = dict(options.layout.left_out), "not in the layout"
-        remedy = "in the layout, use it in a feature or move it to left_out"
-        asked = (column for column in options.layout.undecided if column not in reasons)
-        doubts = {k: v for k, v in doubts.items() if v.cause == ENCLOSING and k in mapped}
-        doubts |= {c: Doubt(f"{options.layout.undecided[c]}: {remedy}") for c in asked}
+        mapped = {names[column] for columns in options.errors.values() for column in columns}
+        doubts = {column: doubt for column, doubt in doubts.items() if column in mapped}
+        for column, cause in options.layout.undecided.items():
+            if column not in reasons:
+                remedy = "in the layout, use it in a feature or move it to left_out"
+                doubts[column] = Doubt(f"{cause}: {remedy}")
     if options.features:
         chosen = _named(sample, found, (*options.features, *exact))
     elif options.layout:
         chosen = found
     else:
-        reasons, more = _reasons(sample, found, doubts, given, subjects)
+        reasons, more = reasons_against(sample, found, doubts, given, subjects)
         chosen, doubts = [f for f in found if f.name not in reasons], doubts | more
-        rest = "belongs to a column that is no feature"
+        rest = "no feature needs it"
     limits.within(len(chosen), limits.MAX_FEATURES, "features", "choose some with --features")
     chosen = _completed(chosen, options)
     used = {column for feature in chosen for column in feature.columns}
@@ -105,11 +89,34 @@ def choose(sample: Sample, options: TableOptions, subjects: Array | None) -> Cho
         raise ValueError(f"{clash.pop()!r} is part of a feature, but also ignored or given a role")
     if options.features:
         doubts = {k: v for k, v in doubts.items() if _concerns(k, v, chosen, list(cells.columns))}
-    unsettled = {k: v for k, v in doubts.items() if k in cells.columns and k not in ignored}
-    undecided = {k: v.cause for k, v in unsettled.items() if v.features or k not in used}
+    undecided = {
+        column: doubt.cause
+        for column, doubt in doubts.items()
+        if column in cells.columns
+        and barred.isdisjoint([column, *doubt.features])
+        and (doubt.features or column not in used)
+    }
     reasons = pairing.spare | reasons | dict.fromkeys(ignored, "ignored")
-    others = (c for c in cells.columns if c not in used and c not in {*undecided, *sample.roles})
+    placed = {*used, *undecided, *sample.roles}
+    others = (column for column in cells.columns if column not in placed)
     return Choice(chosen, {c: reasons.get(c, rest) for c in others} | cells.unreadable, undecided)
+
+
+def _stated(
+    layout: StatedLayout, pairing: Pairing, given: list[Feature], names: Names
+) -> list[Feature]:
+    """The layout's features, with what the options add."""
+    stated = {feature.name: located(feature, names) for feature in layout.features}
+    stated |= {feature.name: feature for feature in given if feature.name not in stated}
+    for (name, option), fields in pairing.said.items():
+        replaced = {"errors": (), "interval": None} if option == "errors" else {}
+        said = {key: field for key, field in fields.items() if field or key != "unit"}
+        stated[name] = Feature.model_validate(dict(stated[name]) | replaced | said)
+    # A feature that was taken out takes its correlations along. A misspelt one must raise.
+    for feature in stated.values():
+        for other in (feature.correlations | feature.covariances).keys() - stated.keys():
+            names[other]
+    return list(stated.values())
 
 
 def located(feature: Feature, names: Names) -> Feature:
@@ -122,10 +129,8 @@ def located(feature: Feature, names: Names) -> Feature:
 
 def _completed(features: list[Feature], options: TableOptions) -> list[Feature]:
     """With the level that was given, and only the correlations among these features."""
-    names, unknown = (
-        {f.name for f in features},
-        {f.name for f in features if f.scale == scales.UNKNOWN},
-    )
+    names = {feature.name for feature in features}
+    unknown = {feature.name for feature in features if feature.scale == scales.UNKNOWN}
     if options.confidence and not unknown:
         raise ValueError("--confidence has no effect, as no feature's errors lack a scale")
     level = {"scale": options.confidence} if options.confidence else {}
@@ -160,78 +165,3 @@ def _concerns(column: str, doubt: Doubt, chosen: list[Feature], columns: list[st
         if beside & {*feature.columns} or (ways and stem in name) or stem.startswith(name):
             return True
     return False
-
-
-def _reasons(
-    sample: Sample,
-    found: list[Feature],
-    doubts: dict[str, Doubt],
-    given: set[str],
-    subjects: Array | None,
-) -> tuple[dict[str, str], dict[str, Doubt]]:
-    """Why some are no features, and the doubts that would make it wrong to go on."""
-
-    def blank(columns: tuple[str, ...]) -> bool:
-        return all(sample[column].kind == "empty" for column in columns)
-
-    stated = {f.name for f in found if not blank(f.uncertainty_columns)}
-    kept = {*stated, *given, *(name for doubt in doubts.values() for name in doubt.features)}
-
-    def reason(feature: Feature) -> str | None:
-        if blank((*feature.value_columns, *(feature.bounds or ()))):
-            return "empty"
-        if feature.name in kept:
-            return None
-        if feature.is_uncertain and (stated or feature.value is None):
-            return "the columns of its uncertainty are empty"
-        if feature.name in sample.cells.index:
-            return "the index, which names the rows"
-        if not sample[feature.name].is_value:
-            return "text, not numbers"
-        bookkeeping = ids.bookkeeping(sample, feature.name, subjects)
-        return bookkeeping or (NO_UNCERTAINTY if stated and subjects is None else None)
-
-    reasons = {feature.name: why for feature in found if (why := reason(feature))}
-    more: dict[str, Doubt] = {}
-    either = "make it a feature with --exact, or leave it out with --ignore"
-    dropped = [
-        name
-        for name, why in reasons.items()
-        if why == NO_UNCERTAINTY
-        and len(set(sample[name].numbers)) > 2
-        and not CIRCUMSTANCE.fullmatch(name)
-    ]
-    if len(dropped) > len(kept) + len(doubts):
-        cause = f"states no uncertainty, as most of the measurements do not: {either}"
-        more |= dict.fromkeys(dropped, Doubt(f"{cause}, or name all the --features"))
-    for name, why in reasons.items():
-        if sample.cells.columns.get(name) is not None and sample[name].kind == "several":
-            cause = "holds several numbers in a cell, whose meaning is unknown: give each a column"
-            more[name] = Doubt(f"{cause}, or leave it out with --ignore")
-        elif why == ids.BY_NAME and not stated and (sample[name].numbers % 1).any():
-            more[name] = Doubt(f"is named like an id, but holds fractions: {either}")
-    if (
-        len(ranks := [name for name, why in reasons.items() if why == ids.SHUFFLED]) > 1
-        and not stated
-    ):
-        more |= dict.fromkeys(ranks, Doubt(f"may number the rows, or rank them: {either}"))
-    plain = [f.name for f in found if f.name not in reasons and f.name not in kept]
-    cause = f"may be a replicate, as it agrees with its like: list them in a --layout, {either}"
-    more |= dict.fromkeys(_numbered_alike(sample, plain), Doubt(cause))
-    return reasons | dict.fromkeys(more, ""), more
-
-
-def _numbered_alike(sample: Sample, columns: list[str]) -> list[str]:
-    """Columns such as `urea_1` and `urea_2`, if they differ far less than the rows do."""
-    families: dict[str, dict[str, str]] = defaultdict(dict)
-    for column in columns:
-        *stem, last = WORD.findall(column) or [""]
-        if not NAMELESS.fullmatch("".join(stem).lower()):
-            families["".join(stem)][last.lower().removeprefix("0") or "0"] = column
-    found: list[str] = []
-    for family in families.values():
-        runs = ("123456789", "0123456789", "abcdefghi")
-        numbered = len(family) > 1 and any(run.startswith("".join(sorted(family))) for run in runs)
-        if numbered and len(sample.cells) >= 10 and sample.agree(family.values(), 0.15):
-            found += family.values()
-    return found

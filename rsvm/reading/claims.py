@@ -7,23 +7,10 @@ from typing import NamedTuple
 
 from rsvm.reading import scales
 from rsvm.reading.contents import Sample
-from rsvm.reading.markers import (
-    COMPANIONS,
-    Marking,
-    is_bare,
-    key,
-    looks_uncertain,
-    markings,
-    plain_key,
-    split_unit,
-    unnumbered,
-)
+from rsvm.reading.markers import Marking, is_bare, looks_uncertain, markings
 from rsvm.reading.notation import ABOVE, BELOW, FLAGS
-
-# Unlike `min` and `high`, these seldom begin or end the name of an ordinary column.
-ENDS = re.compile(r"\b(lo|hi|lower|upper|lb|ub|lwr|upr)\b")
-# Unlike `rep`, these also number different quantities, as in `petroR50`.
-PERHAPS_REPLICATES = re.compile(r"\b(r|run|trial|take|reading|meas|measurement)\b")
+from rsvm.reading.rules import COMPANIONS, ENDS, PERHAPS_REPLICATES
+from rsvm.reading.words import key, plain_key, split_unit, unnumbered
 
 
 class Claim(NamedTuple):
@@ -97,6 +84,7 @@ class Claims:
                 role = "limit" if words in ("ul", "uplim", "upperlim") else role
             if role == "bounds" and not marking.stem:  # `lower` beside `estimate`
                 role = "interval" if ENDS.search(words) else ""
+                marking = marking._replace(scale=scales.UNKNOWN)
             if role in ("errors", "doubtful") and not marking.sure and words in self.exact:
                 continue  # the colour u-g
             if role == "doubtful" and not self._could_be_errors(column):
@@ -156,7 +144,8 @@ class Claims:
             return None
         for marking in self._fitting(column, name):
             stem = plain_key(marking.stem)
-            if marking.role in ("errors", "interval") and not stem and not plain_key(left):
+            bar = marking.role in ("errors", "interval") and marking.scale not in scales.POWERS
+            if bar and not stem and not plain_key(left):
                 return Claim(column, left, marking, loose=True)  # `sd` beside `mean`
             if marking.sure and plain_key(left).startswith(stem):
                 clear = marking.scale not in (None, *scales.POWERS) or "±" in marking.words
@@ -187,9 +176,11 @@ class Claims:
         """Both ends of an interval, or several replicates, make a feature of their own."""
         groups: dict[tuple[str, str], dict[str, Marking]] = defaultdict(dict)
         for column in columns:
-            for marking in self._fitting(column, column):
+            ways = list(self._fitting(column, column))
+            uncertain = looks_uncertain(column) or any(way.role == "interval" for way in ways)
+            for marking in ways:
                 named = marking.stem or (marking.role == "replicates" and len(marking.words) > 4)
-                if marking.role == "interval" or not looks_uncertain(column):
+                if marking.role == "interval" or not uncertain:
                     groups[marking.role * bool(named), key(marking.stem).casefold()][column] = (
                         marking
                     )

@@ -8,7 +8,8 @@ import numpy as np
 from rsvm.arrays import Array, blocks
 from rsvm.reading.contents import Sample
 from rsvm.reading.feature import Feature
-from rsvm.reading.markers import WORD, markings, plain_key, split_unit, unnumbered
+from rsvm.reading.markers import markings
+from rsvm.reading.words import WORD, plain_key, split_unit, unnumbered
 
 Pairs = Sequence[tuple[int, int]]
 # Correlations that are rounded to two decimals can make an eigenvalue this negative.

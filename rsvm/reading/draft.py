@@ -10,11 +10,11 @@ from rsvm.reading.cells import Cells
 from rsvm.reading.choice import Choice, choose
 from rsvm.reading.contents import Sample
 from rsvm.reading.groups import Groups, find_groups, grouping
-from rsvm.reading.ids import ID_NAME
 from rsvm.reading.labels import labelled
 from rsvm.reading.layout import Layout
 from rsvm.reading.measurements import Measurements, measure
 from rsvm.reading.options import FileOptions, TableOptions
+from rsvm.reading.rules import ID_NAME
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,12 @@ import numpy as np
 from rsvm.arrays import Array
 from rsvm.reading import scales, units
 from rsvm.reading.cells import Cells
+from rsvm.reading.censoring import flagged_sides, limit_ranges, questions_on_limits
 from rsvm.reading.feature import Feature
-from rsvm.reading.flags import flagged_sides
 from rsvm.reading.layout import Layout
-from rsvm.reading.markers import split_unit
-from rsvm.reading.notation import ABOVE, BELOW, MEASURED
+from rsvm.reading.notation import BELOW, MEASURED
 from rsvm.reading.numbers import LARGEST, Numbers, Stated
-
-LIMIT = "is a limit, not a measurement: give --limits drop to leave out such rows"
+from rsvm.reading.words import split_unit
 
 
 class Reading(NamedTuple):
@@ -54,9 +52,8 @@ class Gauge:
         low = high = x
         if ends := feature.bounds or feature.interval:
             low, high = self._ends(ends, x, feature)
-            x = np.where(
-                np.isnan(x) & (bool(feature.bounds) | (column is None)), (low + high) / 2, x
-            )
+            if feature.bounds or column is None:
+                x = np.where(np.isnan(x), (low + high) / 2, x)
         errors, unstated = np.broadcast_to(0.0, shape), np.broadcast_to(False, shape)
         if feature.has_errors:
             errors, unstated = self._errors(feature, x, stated)
@@ -137,10 +134,8 @@ class Gauge:
         unit, power = feature.error_unit, scales.POWERS.get(feature.scale, 1)
         wanted = (unit, 1) if unit else (self._unit(feature), power)
         wanted = {units.PERCENT: ("%", 1), units.FRACTION: (None, 1)}.get(unit or "", wanted)
-        # An error of `<0.01` is taken at its largest.
-        sizes, after_sign, percent, _ = (
-            value if column == feature.value else self._stated(column, *wanted)
-        )
+        stated = value if column == feature.value else self._stated(column, *wanted)
+        sizes, after_sign, percent, _ = stated  # an error of `<0.01` is taken at its largest
         if column == feature.value:
             sizes = self.empty if after_sign is None else after_sign
         elif after_sign is not None:  # as in ±0.3
@@ -199,38 +194,22 @@ class Gauge:
         if sides is None and not (feature.flag or feature.limit):
             return reading
         x, sides = reading.values, np.zeros(len(self.empty), int) if sides is None else sides
-        if feature.flag:
-            sides = np.where(sides, sides, self._flags(feature.flag, feature.name))
+        if flag := self.found.get(feature.flag or ""):
+            flagged = flagged_sides(self.cells, flag, feature.name, self.layout)
+            sides = np.where(sides == MEASURED, flagged, sides)
         if feature.limit:
             limit = self.plain(feature.limit, self._unit(feature))
             under = ((sides == MEASURED) & (x < limit)) | (np.isnan(x) & ~np.isnan(limit))
             x, sides = np.where(under, limit, x), np.where(under, BELOW, sides)
-        least, most = feature.range
-        low, high = np.where(sides == ABOVE, x, least), np.where(sides == BELOW, x, most)
-        limits, usable = sides != MEASURED, (low < high) & np.isfinite(high - low)
-        if self.ask_of_limits and self.layout.limits is None:
-            cause = f"{LIMIT}, or --limits range to read <0.7 as anywhere between 0 and 0.7"
-            self._refuse(limits & ~np.isnan(x), column, cause)
-        if self.ask_of_limits and self.layout.limits != "drop":
-            cause = "is a limit without its number: give --limits drop, or declare it --missing"
-            self._refuse(limits & np.isnan(x), column, f"{cause} if it was not measured")
-            cause = (
-                f"{LIMIT}, or --limits range with both ends of the feature's range in a --layout"
-            )
-            self._refuse(limits & ~usable & ~np.isnan(x), column, cause)
-        usable &= self.layout.limits == "range"
-        low, high = np.where(usable, low, np.nan), np.where(usable, high, np.nan)
+        limits, (low, high) = sides != MEASURED, limit_ranges(x, sides, feature.range)
+        if self.ask_of_limits:
+            for bad, cause in questions_on_limits(x, low, self.layout.limits):
+                self._refuse(limits & bad, column, cause)
+        if self.layout.limits != "range":
+            low = high = self.empty
         # Wherever the value is, its distance from the middle is at most half the width.
-        ranged = Reading((low + high) / 2, (high - low) / 2, ~limits, low, high, ~usable)
+        ranged = Reading((low + high) / 2, (high - low) / 2, ~limits, low, high, np.isnan(low))
         return Reading(*(np.where(limits, *pair) for pair in zip(ranged, reading, strict=True)))
-
-    def _flags(self, column: str, feature: str) -> Array:
-        name = self.found[column]
-        return (
-            np.zeros(len(self.empty), int)
-            if name is None
-            else flagged_sides(self.cells, name, feature, self.layout)
-        )
 
     def _refuse_huge(self, values: Array, column: str | None) -> None:
         if (huge := np.abs(values) > LARGEST).any():

@@ -1,24 +1,13 @@
 """Columns that name or count the rows. They give the label away if the rows are sorted by it."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from rsvm.arrays import Array
-from rsvm.reading.cells import UNNAMED
 from rsvm.reading.contents import Sample
+from rsvm.reading.rules import CODE_NAME, ID_NAME
 
-ID_NAME = re.compile(
-    rf"(?i:(.*[\W_])?(id|rowid|uuid)|id[\W_].*|index|idx|row|no\.|nr\.?|#|{UNNAMED}\d+"
-    r"|unnamed: \d+|__index_level_\d+__)|.*[a-z](ID|Id)"
-)
-# These name codes only if they hold whole numbers, unlike `uric_acid`.
-CODE_NAME = re.compile(
-    r"(?i:.*(fips|zip|code|serial(\W?(no|number))?|accession|isbn|mrn|recno|(obj|geo|kep|src|"
-    r"source|target|spec|sample|obs|record|user|patient|subject)id)|(.*[\W_])?(key|identifier))\d*"
-)
 BY_NAME = "ids or codes, by the name"
 SHUFFLED = "a counter, out of order"
 

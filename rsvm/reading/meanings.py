@@ -9,11 +9,8 @@ from rsvm.reading import scales, units
 from rsvm.reading.cells import Cells
 from rsvm.reading.claims import Claim
 from rsvm.reading.contents import Sample
-from rsvm.reading.markers import split_unit
-
-# Surveys give positions in degrees and their errors in arcseconds or less. A CSV does not say so.
-POSITION_ERROR = re.compile(r"(?i)(ra|dec)(mean|stack)?_?err(or)?")
-SURVEY_COLUMNS = {"source_id", "objid", "designation", "parallax"}
+from rsvm.reading.rules import POSITION_ERROR, SURVEY_COLUMNS
+from rsvm.reading.words import split_unit
 
 
 def error_fields(claims: list[Claim], sample: Sample, by_hand: bool = False) -> dict[str, Any]:

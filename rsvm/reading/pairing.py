@@ -7,19 +7,25 @@ from typing import Any, NamedTuple
 
 from rsvm.phrases import listed
 from rsvm.reading import scales
-from rsvm.reading.claims import ENDS, Claim, Claims
+from rsvm.reading.claims import Claim, Claims
 from rsvm.reading.contents import Sample
 from rsvm.reading.correlations import with_correlations
 from rsvm.reading.feature import Feature
-from rsvm.reading.markers import Marking, marking_for
+from rsvm.reading.markers import Marking, marking_for, markings
 from rsvm.reading.meanings import enclose, error_fields, is_plain, meaning, unit_of
 from rsvm.reading.options import TableOptions
+from rsvm.reading.rules import COVERAGE_NAME, ENDS
 
 OTHERWISE = "leave it out with --ignore, or make it a feature with --exact"
 ORPHAN = (
     "looks like an uncertainty, but belongs to no column: "
     f"pair it with --error FEATURE COLUMN or in a --layout, {OTHERWISE}"
 )
+LONE_FLAG = (
+    "looks like a flag of limits, but belongs to no column: "
+    f"give it as a feature's flag in a --layout, {OTHERWISE}"
+)
+LONE_CORRELATION = f"may be a correlation of errors: name its features in a --layout, {OTHERWISE}"
 ENCLOSING = (
     "may be an end of an error bar, and not its length: "
     "in a --layout, give the two as errors or as interval"
@@ -39,46 +45,50 @@ class Pairing:
     def __init__(self, sample: Sample, options: TableOptions) -> None:
         self.sample, self.cells = sample, sample.cells
         self.spare: dict[str, str] = {}  # with the reason
-        self.doubts: dict[str, Doubt] = {}
-        names = self.cells.names
+        names, pairs = self.cells.names, (*options.errors.values(), *options.bounds.values())
         exact = {names[name] for name in (*options.exact, *options.ignore)}
         named = {names.get(name) for name in (*options.features, *options.errors)}
-        mapped = {
-            names[c] for cs in (*options.errors.values(), *options.bounds.values()) for c in cs
-        }
-        bound = {*exact, *mapped, *sample.roles}
+        bound = {*exact, *sample.roles, *(names[column] for columns in pairs for column in columns)}
         free = [column for column in self.cells.columns if column not in bound]
         self.considered = named | exact if options.features else set(self.cells.columns)
         self._remark_on_coverage()
         claims = Claims(sample, free)
-        self.doubts = {column: Doubt(ORPHAN) for column in claims.orphans if column not in named}
+        orphans = [column for column in claims.orphans if column not in named]
+        self.doubts = {c: Doubt(LONE_FLAG if self._is_flag(c) else ORPHAN) for c in orphans}
+        # With no margin to apply to, a level is for the columns of --error, or else for bounds.
+        margins = any(claim.marking.scale == scales.UNKNOWN for claim in claims.found.values())
+        spare_level = bool(options.confidence) and not margins
+        self.said = dict(self._given(options, spare_level))
+        self.ends_have_level = spare_level and not options.errors
+        features, unnamed = self._features(claims, named), set(free) - named
+        loose = [f.name for f in features if f.name in unnamed and not f.is_uncertain]
+        self.features, unmatched = with_correlations(features, loose + orphans, sample)
+        self.doubts |= dict.fromkeys(unmatched, Doubt(LONE_CORRELATION))
+
+    def _features(self, claims: Claims, named: set[str | None]) -> list[Feature]:
+        """In the order of the file."""
         by_target: dict[str, list[Claim]] = defaultdict(list)
         for column, claim in claims.found.items():
             # An error bar that is asked for as a feature remains an error bar too.
             if column not in named or (claim.marking.sure and claim.marking.role == "errors"):
                 by_target[claim.target].append(claim)
-        # With no margin to apply to, a level is for the columns of --error, or else for bounds.
-        ways = (claim.marking for claim in claims.found.values() if claim.marking.role != "bounds")
-        spare_level = bool(options.confidence) and all(w.scale != scales.UNKNOWN for w in ways)
-        self.said = dict(self._given(options, spare_level))
-        self.ends_have_level = spare_level and not options.errors
         targets = dict.fromkeys([*self.cells.columns, *by_target, *(name for name, _ in self.said)])
         features = [self._feature(name, by_target.get(name, [])) for name in targets]
         parts = {c for feature in features for c in feature.columns if c != feature.name}
         taken = {*parts, *self.spare, *self.doubts} - named
-        features = [feature for feature in features if feature.name not in taken]
-        self.features = sorted(features, key=lambda feature: claims.place[feature.columns[0]])
-        unnamed = set(free) - named
-        loose = [f.name for f in features if f.name in unnamed and not f.is_uncertain]
-        loose += [column for column in claims.orphans if column in unnamed]
-        self.features, unmatched = with_correlations(self.features, loose, sample)
-        cause = f"may be a correlation of errors: name its two features in a --layout, {OTHERWISE}"
-        self.doubts |= dict.fromkeys(unmatched, Doubt(cause))
+        kept = (feature for feature in features if feature.name not in taken)
+        return sorted(kept, key=lambda feature: claims.place[feature.columns[0]])
+
+    def _is_flag(self, orphan: str) -> bool:
+        contents = self.sample[orphan]
+        if contents.kind == "errors" or any(way.role == "errors" for way in markings(orphan)):
+            return False
+        return contents.kind != "numbers" or set(contents.numbers) <= {-1, 0, 1}
 
     def _remark_on_coverage(self) -> None:
         """Some instruments give their errors' scale as a column, such as `Sigma Value`."""
         for column in self.cells.columns:
-            if re.fullmatch(r"(?i)(n\W?)?sigmas?(\W?(value|level))?|coverage\W?factor", column):
+            if COVERAGE_NAME.fullmatch(column):
                 counts = set(self.sample[column].numbers)
                 if counts in ({2}, {3}):
                     self.cells.remarks.append(f"{column}: errors of {counts.pop():g} sigma")
@@ -185,9 +195,8 @@ class Pairing:
                 self._doubt(claims, f"{cause}, {OTHERWISE}")
             return {}
         columns, first = [claim.column for claim in ends], ends[0].column
-        described = re.search(
-            "(?i)confidence|credible|percentile", self.cells.descriptions.get(first, "")
-        )
+        description = self.cells.descriptions.get(first, "")
+        described = re.search("(?i)confidence|credible|percentile", description)
         # A confidence interval is no bound.
         if not barred and (described or self.cells.remark_on_scale(first) or self.ends_have_level):
             return {"interval": columns, "scale": scales.UNKNOWN}

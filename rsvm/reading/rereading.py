@@ -12,9 +12,10 @@ from rsvm.reading.claims import Claims
 from rsvm.reading.contents import Sample
 from rsvm.reading.groups import grouping
 from rsvm.reading.layout import Layout
-from rsvm.reading.markers import is_bare, unnumbered
+from rsvm.reading.markers import is_bare
 from rsvm.reading.measurements import Measurements, measure
 from rsvm.reading.options import FileOptions, TableOptions
+from rsvm.reading.words import unnumbered
 
 
 def restated(trained: Layout, path: str | Path | None, given: FileOptions) -> Layout:

@@ -15,12 +15,12 @@ from rsvm.phrases import listed
 from rsvm.reading.cells import UNNAMED, Cells
 from rsvm.reading.contents import Sample
 from rsvm.reading.formats import read_cells
-from rsvm.reading.ids import ID_NAME
 from rsvm.reading.layout import Layout
 from rsvm.reading.measurements import Measurements
 from rsvm.reading.notes import describe
 from rsvm.reading.options import FileOptions
 from rsvm.reading.rereading import reread, restated
+from rsvm.reading.rules import ID_NAME
 from rsvm.reading.typed import frame_cells
 from rsvm.tables.messages import explain
 

@@ -1,6 +1,7 @@
-"""Columns that mark some values as mere limits."""
+"""Values that are mere limits: the columns that mark them, and the ranges that they leave."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +13,7 @@ from rsvm.reading.markers import marking_for
 from rsvm.reading.notation import ABOVE, BELOW, EITHER, FLAGS, LIMIT_WORDS, MEASURED
 from rsvm.reading.numbers import present
 from rsvm.reading.options import FileOptions
-
-# What a bare "yes" means, by the words of the column's name. The first that fits counts.
-YES = [
-    (r"\b(d|det|detect|detected)\b", MEASURED),
-    (r"\b(lo|low|lower|lolim|llim)\b", ABOVE),
-    (r"\b(up|upper|ul|uplim|upperlim|ulim|lim|bdl|nondetect)\b", BELOW),
-    ("", EITHER),
-]
+from rsvm.reading.rules import YES
 
 
 def flagged_sides(cells: Cells, column: str, feature: str, options: FileOptions) -> Array:
@@ -34,3 +28,27 @@ def flagged_sides(cells: Cells, column: str, feature: str, options: FileOptions)
     yes = next(side for words, side in YES if re.search(words, marking.words if marking else ""))
     no = np.asarray(pc.is_in(text, pa.array(["0", "0.0", "false", "no", "f", "n"])))
     return np.where(sides == EITHER, yes, np.where(no & (yes == MEASURED), BELOW, sides))
+
+
+def limit_ranges(limits: Array, sides: Array, whole: tuple[float, float]) -> tuple[Array, Array]:
+    """From each limit to the end of the feature's `whole` range. NaN where that has none."""
+    low, high = (
+        np.where(sides == ABOVE, limits, whole[0]),
+        np.where(sides == BELOW, limits, whole[1]),
+    )
+    usable = (low < high) & np.isfinite(high - low)
+    return np.where(usable, low, np.nan), np.where(usable, high, np.nan)
+
+
+def questions_on_limits(
+    limits: Array, low: Array, choice: str | None
+) -> Iterator[tuple[Array, str]]:
+    """Masks of the limits that the `choice` of --limits does not settle, each with its question."""
+    cause = "is a limit, not a measurement: give --limits drop to leave out such rows, or --limits"
+    if choice is None:
+        yield ~np.isnan(low), f"{cause} range to read <0.7 as anywhere between 0 and 0.7"
+    if choice != "drop":
+        endless = np.isnan(low) & ~np.isnan(limits)
+        yield endless, f"{cause} range with both ends of the feature's range in a --layout"
+        remedy = "give --limits drop, or declare it --missing if it was not measured"
+        yield np.isnan(low) & np.isnan(limits), f"is a limit without its number: {remedy}"
