@@ -7,11 +7,14 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import argparse
 import subprocess
 import sys
+import tempfile
 import warnings
 from functools import partial
+from pathlib import Path
 
 import cvxpy as cp
 import numpy as np
+import pandas as pd
 import peers
 from problems import classes, problem, skewed, subjects
 from scipy.special import ndtr
@@ -20,7 +23,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC, SVR, LinearSVC
 from timing import best_of, fastest_cvxpy, peak_bytes
 
-from rsvm import RobustSVC, RobustSVR, UncertainData, exact_rates, violation_rates
+from rsvm import RobustSVC, RobustSVR, UncertainData, exact_rates, read_table, violation_rates
 from rsvm.bernstein import nu
 
 
@@ -236,8 +239,26 @@ def calls(seed):
     row("`import rsvm`", python("-c", "import rsvm"))
 
 
+def reading(seed):
+    X, y, _, rng = classes(1_000_000, 20, seed)
+    values = pd.DataFrame(X.round(6)).add_prefix("x")
+    errors = pd.DataFrame(rng.uniform(0.01, 0.1, X.shape).round(6)).add_prefix("x")
+    columns = values.join(errors.add_suffix("_err"))
+    with tempfile.TemporaryDirectory() as folder:
+        paths = Path(folder, "columns.csv"), Path(folder, "cells.csv")
+        columns.assign(kind=y).to_csv(paths[0], index=False)
+        (values.astype(str) + " ± " + errors.astype(str)).assign(kind=y).to_csv(
+            paths[1], index=False
+        )
+        apart, joined = (best_of(partial(read_table, p, label="kind"), 25)[0] for p in paths)
+        theirs = best_of(partial(pd.read_csv, paths[0]), 5)[0]
+    row("`read_table`, 1,000,000 x 20 with errors", apart, "pandas' `read_csv` alone", theirs)
+    row("The same with `±` cells", joined, "errors in columns", apart, "0.5x")
+
+
 SECTIONS = {
-    f.__name__: f for f in (cones, linear, shapes, scale, sampling, beyond, calls, replicates)
+    f.__name__: f
+    for f in (cones, linear, shapes, scale, sampling, beyond, calls, replicates, reading)
 }
 
 if __name__ == "__main__":

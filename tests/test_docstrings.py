@@ -2,8 +2,11 @@
 
 import doctest
 import inspect
+import os
 import pkgutil
 import re
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +14,7 @@ import pytest
 
 import rsvm
 from rsvm.formulations import Rows, Solution
+from rsvm.reading.options import TableOptions
 from rsvm.tables.fitting import fit_table
 from rsvm.tables.model import TableModel
 from rsvm.tables.model_file import save_model
@@ -85,4 +89,24 @@ def test_the_examples_in_the_manual(page, tmp_path, monkeypatch):
             test = doctest.DocTestParser().get_doctest(code, names, page.name, str(page), 0)
             assert runner.run(test, clear_globs=False).failed == 0
             names = test.globs
-    assert blocks or "```console" in page.read_text(encoding="utf-8")
+    assert blocks or re.search("```(console|yaml)", page.read_text(encoding="utf-8"))
+
+
+def test_the_worked_example_prints_what_the_page_shows(tmp_path):
+    (tmp_path / "data").symlink_to(ROOT / "data")
+    page = (ROOT / "docs/own-data.md").read_text(encoding="utf-8")
+    steps = re.findall(r"(?sm)^\$ (.*?)\n(.*?)(?=^\$ |^```)", page)
+    path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "PYTHONUTF8": "1"}
+    for command, shown in steps:
+        shell = ["bash", "-c", f"({command}) 2>&1"]
+        printed = subprocess.check_output(shell, cwd=tmp_path, env=os.environ | path).decode()
+        flags = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
+        assert doctest.OutputChecker().check_output(shown, printed, flags), printed
+    assert len(steps) > 5
+
+
+def test_the_layout_in_the_manual_is_valid(tmp_path):
+    page = (ROOT / "docs/tables.md").read_text(encoding="utf-8")
+    (tmp_path / "l.yaml").write_text(re.search(r"(?s)```yaml\n(.*?)```", page)[1], encoding="utf-8")
+    options = TableOptions(layout=tmp_path / "l.yaml")
+    assert options.missing == ("-999",) and options.layout.features[0].error_unit == "mas"

@@ -124,11 +124,19 @@ def test_the_sign_may_stand_with_the_error_or_by_itself(read):
         ("−3.5 ± 0.5", -3.5, 0.5),
         ("-200 ± 5%", -200, 10),
         ("1,234.5 ± 10", 1234.5, 10),
+        ("1.5\u00a0±\u2009.5", 1.5, 0.5),
         ("120 (15)", 120, 15),
     ],
 )
 def test_value_and_error_in_one_cell(read, cell, value, error):
     assert_bars(read("x|z", [cell] * 24, Z), [value] * 24, [error] * 24)
+
+
+def test_a_column_may_mix_the_forms(read):
+    table = read(
+        "x", ["1 ± 0.5", "2.50(25)", "3 +1 -2", "<8", "5e-1±1e-1", "(6±1)e1"] * 4, limits="range"
+    )
+    assert_bars(table, [1, 2.5, 3, 4, 0.5, 60] * 4, [0.5, 0.25, 2, 4, 0.1, 10] * 4)
 
 
 def test_the_header_gives_the_scale_of_errors_in_cells(read):

@@ -30,6 +30,7 @@ _NUMBER = r"\d[\d.,]*(?:[eE][-+]?\d+)?|[.,]\d+"
 _VALUE, _FIRST = rf"(?P<value>[-+−]?(?:{_NUMBER}))", rf"(?P<first>{_NUMBER})"
 _POWER = r"(?: ?(?:[eE]|[x×*] ?10\^?)(?P<power>[-+]?\d+))?"
 _SIDE = r" ?[\^_/,(]? ?\{? ?[-+−] ?"
+USUAL = r"^(-?[\d.,]+(e[-+]?\d+)?)? ?±? ?([\d.,]+(e[-+]?\d+)?%?)?$"
 # Each is tried on the cells that are not yet of the form `value ± error`.
 FORMS = [
     rf"\({_VALUE} ?± ?{_FIRST}\){_POWER}",
@@ -72,14 +73,22 @@ def dissect(text: Any, of_errors: bool) -> Parts:
     value_power, error_power, sides = np.zeros(m), np.zeros(m), np.zeros(m, np.int8)
     if of_errors:
         text = pc.replace_substring_regex(text, r"^([\d.,]+ ?%)$", r"±\1")
-    # The usual column has none of these, and is spared the slower search.
-    if not pc.all(pc.match_substring_regex(text, r"^-?[\d.,]* ?±? ?[\d.,]*%?$")).as_py():
-        text = pc.replace_substring_regex(pc.replace_substring(text, "$", ""), r"\+-|\\pm", "±")
-        text, sides = _without_limits(text)
-        text, second = _in_plain_form(text, value_power, error_power)
+    # Most cells are usual, and are spared the slower search.
+    if (
+        odd := np.asarray(pc.fill_null(pc.invert(pc.match_substring_regex(text, USUAL)), False))
+    ).any():
+        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        some = pc.replace_substring_regex(
+            pc.replace_substring(text.filter(odd), "$", ""), r"\pZ+", " "
+        )
+        some, sides[odd] = _without_limits(pc.replace_substring_regex(some, r"\+-|\\pm", "±"))
+        some, others, value_power[odd], error_power[odd] = _in_plain_form(some)
+        text = pc.replace_with_mask(text, odd, some)
+        second = others and pc.replace_with_mask(pa.nulls(m, pa.string()), odd, others)
     halves = pc.split_pattern(text, "±", max_splits=1)
-    halves = pc.list_slice(halves, 0, 2, return_fixed_size_list=True)
-    value, first = (pc.utf8_trim_whitespace(pc.list_element(halves, j)) for j in (0, 1))
+    if pc.min(pc.list_value_length(halves)).as_py() != 2:
+        halves = pc.list_slice(halves, 0, 2, return_fixed_size_list=True)
+    value, first = (pc.ascii_trim_whitespace(pc.list_element(halves, j)) for j in (0, 1))
     percent = np.asarray(pc.fill_null(pc.ends_with(first, "%"), False))
     first = pc.utf8_rtrim(first, "% ") if percent.any() else first
     errors = [error for error in (first, second) if error is not None and error.null_count < m]
@@ -99,21 +108,20 @@ def _without_limits(text: Any) -> tuple[Any, Array]:
     return text, sides.astype(np.int8)
 
 
-def _in_plain_form(text: Any, value_power: Array, error_power: Array) -> tuple[Any, Any]:
-    """As `value ± error`, and any second errors. The powers are filled in."""
-    second = None
+def _in_plain_form(text: Any) -> tuple[Any, Any, Array, Array]:
+    """As `value ± error`; any second errors; and the powers of ten of the values and the errors."""
+    second, (value_power, error_power) = None, np.zeros((2, len(text)))
     for form in FORMS:
         if not (fits := _matches(text, f"^{form}$")).any():
             continue
         groups = pc.extract_regex(text, f"^{form}$")
         part = {field.name: pc.struct_field(groups, field.name) for field in groups.type}
-        text = pc.if_else(
-            fits, pc.binary_join_element_wise(part["value"], part["first"], "±"), text
-        )
+        joined = pc.binary_join_element_wise(part["value"], part["first"], "±")
+        text = pc.if_else(fits, joined, text)
         if "power" in part:
             power = pc.if_else(pc.equal(part["power"], ""), "0", part["power"])
             value_power[fits] = error_power[fits] = np.asarray(pc.cast(power, pa.float64()))[fits]
         if "decimals" in part:
             error_power[fits] -= np.asarray(pc.utf8_length(part["decimals"]))[fits]
         second = part.get("second", second)
-    return text, second
+    return text, second, value_power, error_power

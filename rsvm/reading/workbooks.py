@@ -38,7 +38,7 @@ def workbook_cells(
     book, found = CalamineWorkbook.from_filelike(io.BytesIO(raw)), {}
     for each in book.sheets_metadata:
         if each.visible == SheetVisibleEnum.Visible or each.name in sheets:
-            sheet = book.get_sheet_by_name(each.name)
+            sheet = book.get_sheet_by_name(each.name, load_merged_cells=False)
             head = sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS)
             if ranks := [header_rank(_texts(row), wanted) for row in head]:
                 found[each.name] = max(ranks), ranks.index(max(ranks)), sheet

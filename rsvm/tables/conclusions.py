@@ -57,14 +57,14 @@ def conclusions(comparison: Comparison, outcomes: Outcomes) -> list[str]:
         f"{constant:.3f}.",
         _robustness(comparison, outcomes),
         f"Gradient boosting scores {folds.score(boosting).mean:.3f}, "
-        f"{'better than' if low > 0 else 'no clear gain on'} the plain SVM ({gain:+.3f}).",
+        f"{'better than' if low > 0 else 'no clear gain on'} the plain SVM ({gain:+z.3f}).",
     ]
     for name, outcome in outcomes.items():
         if not outcome.robust and name not in (*FORMULATIONS, BOOSTING, ERRORS_ALONE):
             gain, low, high = folds.difference(outcome.right, plain)
             lines.append(
-                f"{name} ({outcome.settings}), which promises nothing, is {gain:+.3f} from the "
-                f"plain SVM (95% interval {low:+.3f} to {high:+.3f})."
+                f"{name} ({outcome.settings}), which promises nothing, is {gain:+z.3f} from the "
+                f"plain SVM (95% interval {low:+z.3f} to {high:+z.3f})."
             )
     if (alone := outcomes.get(ERRORS_ALONE)) is not None:
         score = f"{folds.score(alone.right).mean:.3f} against {constant:.3f}"
@@ -95,8 +95,8 @@ def _robustness(comparison: Comparison, outcomes: Outcomes) -> str:
     gain, low, high = folds.difference(best.right, plain, tests=len(robust))
     found = (
         f"the best robust formulation, {best.method} ({best.settings}), scores "
-        f"{folds.score(best.right).mean:.3f}, which is {gain:+.3f} from the plain SVM (95% "
-        f"interval {low:+.3f} to {high:+.3f}, allowing for the {len(robust)} tried)"
+        f"{folds.score(best.right).mean:.3f}, which is {gain:+z.3f} from the plain SVM (95% "
+        f"interval {low:+z.3f} to {high:+z.3f}, allowing for the {len(robust)} tried)"
     )
     if low > 0:
         return f"Robustness helps accuracy: {found}."
