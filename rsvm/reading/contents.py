@@ -114,7 +114,7 @@ def _kind(texts: list[str]) -> Kind:
         return "signs"
     if all(re.match(r"(±|\+/?-) ?\d", text) for text in distinct):
         return "errors"
-    barred = {text for text in distinct if notation.WITH_ERROR.fullmatch(text)}
+    barred = {text for text in distinct if notation.WITH_ERROR.fullmatch(" ".join(text.split()))}
     limits = set(filter(notation.is_limit, distinct))
     numbers = barred | set(filter(NUMBER_LIKE.fullmatch, distinct - limits))
     # Without one measurement among them, "<3" and ">3" are two categories.
