@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rsvm.formulations import Formulation as Formulation
     from rsvm.knobs import Knob as Knob
     from rsvm.noise import NoiseLaw as NoiseLaw
+    from rsvm.preprocessing.deconvolver import Deconvolver as Deconvolver
     from rsvm.preprocessing.imputer import UncertainImputer as UncertainImputer
     from rsvm.preprocessing.scaler import UncertainScaler as UncertainScaler
     from rsvm.reading.table import read_table as read_table
@@ -30,6 +31,7 @@ __version__ = "0.2.0"
 # Names load on first use: scikit-learn and pandas would otherwise cost every job a second.
 _HOMES = {
     "CollapseWarning": "errors",
+    "Deconvolver": "preprocessing.deconvolver",
     "Formulation": "formulations",
     "Knob": "knobs",
     "NoiseLaw": "noise",

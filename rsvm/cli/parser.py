@@ -121,6 +121,8 @@ def _table(command: Any) -> None:
 def _model(command: Any, flag: str, default: str, **options: Any) -> None:
     add = command.add_argument_group("the model").add_argument
     add(flag, metavar="NAME", help=f"such as chebyshev, interval or nominal; {default}", **options)
+    either = {"action": argparse.BooleanOptionalAction}
+    add("--deconvolve", **either, help="train on estimated true values; default: if that wins")
     files = {"action": "append", "dest": "plugins", "type": lambda path: Path(path).absolute()}
     add("--plugin", **files, metavar="FILE", help="Python code with formulations of your own")
     for name, knob in PARAMETERS.items():
@@ -133,10 +135,10 @@ def _model(command: Any, flag: str, default: str, **options: Any) -> None:
     add("--balanced", action="store_true", help="weigh the classes equally, in fit and in score")
     add("--scaling", choices=["robust", "standard"], help="default: robust (median and IQR)")
     add("--kernel", help="linear (default), rbf or poly")
-    add("--gamma", type=float, help="on scaled features; default: 1 / their number")
+    add("--gamma", type=float, help="on scaled features; default: cross-validated")
     add("--degree", type=int, help="of poly; default: 3")
     add("--coef0", type=float, help="of poly; default: 0")
-    add("--noise", metavar="LAW", help="gaussian or uniform_box, for chebyshev with a kernel")
+    add("--noise", metavar="LAW", help="gaussian or uniform_box, for a guarantee with a kernel")
     add("--n-landmarks", type=int, metavar="N", help="bounds a kernel's features")
     add("--folds", type=int, metavar="K", help="default: 5")
     add("--seed", type=int, help="of the folds; default: 0")

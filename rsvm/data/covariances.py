@@ -11,9 +11,9 @@ from rsvm.arrays import Array
 MAX_NUMBERS = 500_000_000
 
 
-def refuse_size(m: int, n: int, remedy: str) -> None:
-    """Raise if m covariances of n features are too many to hold."""
-    if m * n * n > MAX_NUMBERS:
+def refuse_size(m: int, n: int, remedy: str, rank: int | None = None) -> None:
+    """Raise if m covariances of n features, or their factors of that rank, are too many to hold."""
+    if m * n * (rank or n) > MAX_NUMBERS:
         raise ValueError(
             f"{m:,} covariances of {n:,} features pass the limit of {MAX_NUMBERS:,} numbers: "
             + remedy
@@ -34,6 +34,16 @@ class SubjectCovariances:
     k: Array  # (m,) replicates
     overfit: Array  # (m,)
     ndim = 3
+
+    @classmethod
+    def of_factors(cls, own: Array, variance: Array) -> Self:
+        """Without a pool: own_i' own_i + diag(variance_i), as stated."""
+        (m, n), none = variance.shape, np.zeros(len(variance))
+        return cls(np.zeros((n, n)), none, own, variance, np.zeros(m), none)
+
+    def of_means(self) -> Self:
+        """Those of the errors of the subjects' means, and not of their next measurements."""
+        return self._times(1 / (self.k + 1 + self.overfit), self.overfit)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -71,6 +81,8 @@ class SubjectCovariances:
         class of s subjects as it would those of 2 s subjects in two equal classes.
         """
         overfit = np.maximum(self.overfit, np.count_nonzero(self.pool.diagonal()) / (2 * sizes))
-        factor = (self.k + 1 + overfit) / (self.k + 1 + self.overfit)
+        return self._times((self.k + 1 + overfit) / (self.k + 1 + self.overfit), overfit)
+
+    def _times(self, factor: Array, overfit: Array) -> Self:
         own, variance = self.own * np.sqrt(factor)[:, None, None], self.variance * factor[:, None]
         return type(self)(self.pool, self.weight * factor, own, variance, self.k, overfit)

@@ -131,7 +131,7 @@ class RobustSVM(BaseEstimator, ABC):
             machines = [Machine(i, sign[i, k], offset[i, k], cost[i]) for i, k in parts]
             features = None
             if self.kernel != "linear":
-                features = feature_map(self, data, weights, machines, formulation.name == "nominal")
+                features = feature_map(self, data, weights, machines, formulation)
             linear = linearised(formulation, features, data, knobs)
             solutions = tuple(
                 linear.formulation.fit(rows, linear.knobs, self.solver, float(self.tol))

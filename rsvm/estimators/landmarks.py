@@ -8,6 +8,7 @@ import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
+from rsvm.formulations import Formulation
 from rsvm.kernels import KERNELS, RBF, FeatureMap
 from rsvm.kernels.features import sample
 from rsvm.knobs import checked
@@ -26,7 +27,7 @@ def feature_map(
     data: UncertainData,
     weights: Array,
     machines: Sequence["Machine"],
-    plain: bool,
+    formulation: Formulation,
 ) -> FeatureMap:
     """The map on the default or the given number of landmarks.
 
@@ -46,13 +47,15 @@ def feature_map(
     )
     if (count := model.n_landmarks) is not None:
         count = int(checked("n_landmarks", count, lambda x: x >= 1 and x % 1 == 0, whole))
-    features = FeatureMap.fit(kernel, X[weights > 0], count, model.noise)
+    noise = model.noise or (None if data.is_plain else formulation.noise)
+    features = FeatureMap.fit(kernel, X[weights > 0], count, noise)
     if count is not None or not _can_extend(features, data):
         return features
     if features.unrepresented(sample(X[weights > 0], 2000)).mean() <= 1e-3:
         return features
-    if plain and len(X) <= MAX_LIBSVM_ROWS:  # that function is then the answer, but for rounding
-        features = FeatureMap.fit(kernel, X[weights > 0], 20, model.noise)
+    # For the plain SVM, that function is the answer but for rounding.
+    if formulation.name == "nominal" and len(X) <= MAX_LIBSVM_ROWS:
+        features = FeatureMap.fit(kernel, X[weights > 0], 20, noise)
     coefficients = np.transpose([_plain_function(model, features, X, each) for each in machines])
     used = coefficients.any(axis=1)
     return features.extended(X[used], coefficients[used]) if used.any() else features

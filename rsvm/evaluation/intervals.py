@@ -31,6 +31,14 @@ class Estimate(NamedTuple):
         return self.mean, self.mean - half, self.mean + half
 
 
+def least_share(share: Estimate) -> float:
+    """Clopper and Pearson's one-sided 95% bound, for as many draws as would give its error."""
+    p, draws = share.mean, float(share.units)
+    if share.error > 1e-12:
+        draws = min(draws, p * (1 - p) / share.error**2 + 1)
+    return float(betaincinv(p * draws, (1 - p) * draws + 1, 0.05)) if p > 0 else 0.0
+
+
 def estimate(values: Array, weights: Array | None = None, groups: Array | None = None) -> Estimate:
     """The weighted mean of values, if they, or else their `groups`, are drawn independently."""
     weights = np.ones(len(values)) if weights is None else weights

@@ -62,6 +62,8 @@ class Formulation:
         Which of the estimators' `eta`, `epsilon` and `p` it reads.
     promise : str or None
         What it guarantees, as the end of the sentence "A covered point stays on its side".
+    noise : str or None
+        The law under which a kernel's moments are taken, unless the estimator names one.
 
     Examples
     --------
@@ -80,6 +82,7 @@ class Formulation:
     name: ClassVar[str]
     knobs: ClassVar[tuple[str, ...]] = ()
     promise: ClassVar[str | None] = None
+    noise: ClassVar[str | None] = None
 
     def fit(self, rows: Rows, knobs: Knobs, solver: str, tol: float) -> Solution:
         """Fit one hyperplane. By default: the hinge loss, at the worst point of each set.

@@ -6,6 +6,7 @@ from rsvm.formulations.bernstein import Bernstein, BernsteinBox
 from rsvm.formulations.best_case import BestCase
 from rsvm.formulations.chebyshev import Chebyshev, ChebyshevBox, Gaussian
 from rsvm.formulations.chernoff import Chernoff
+from rsvm.formulations.expected_hinge import ExpectedHinge
 from rsvm.formulations.nominal import Nominal
 from rsvm.formulations.worst_case import Interval, LinearProgramBall, NormBall, Polyhedral
 
@@ -24,6 +25,7 @@ FORMULATIONS: dict[str, Formulation] = {
         Gaussian(),
         ChebyshevBox(),
         Chernoff(),
+        ExpectedHinge(),
     )
 }
 

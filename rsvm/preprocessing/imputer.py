@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from rsvm.arrays import Array, divide
@@ -11,7 +10,8 @@ from rsvm.data import UncertainData, checks
 from rsvm.data.covariances import refuse_size
 from rsvm.estimators.inputs import all_or_nothing, checked_data
 from rsvm.knobs import checked
-from rsvm.preprocessing.gaussian import condition, find_gaps, fit_gaussian
+from rsvm.preprocessing.base import EstimatedData, Estimating
+from rsvm.preprocessing.gaps import condition, find_gaps, fit_gaussian
 
 # More rows than this no longer improve a covariance enough to pay for their EM steps.
 MAX_EM_ROWS = 50_000
@@ -19,22 +19,7 @@ MAX_EM_ROWS = 50_000
 ERROR_PERCENTILE = 90
 
 
-class ImputedData(UncertainData):
-    """The imputer's output, which scikit-learn's checks must be able to compare as an array.
-
-    That array has the shape (m, n, 2), with the deviations behind the values, so that no estimator
-    can take it for the points alone.
-    """
-
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
-        if dtype is not None or (std := self.marginal_std) is None:
-            return super().__array__()
-        return np.stack([self.X, std], axis=2)
-
-
-class UncertainImputer(
-    OneToOneFeatureMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
-):  # type: ignore[call-arg]
+class UncertainImputer(Estimating):
     """Fill in what is missing, and say how uncertain that is. It uses no labels.
 
     A missing value becomes its conditional mean and variance, under a Gaussian fitted by EM. If its
@@ -91,12 +76,6 @@ class UncertainImputer(
         self.full_covariance, self.widen, self.prior_rows = full_covariance, widen, prior_rows
         self.tol, self.max_iter = tol, max_iter
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.transformer_tags.preserves_dtype = []  # the output is no array
-        return tags
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the Gaussian, and the stand-ins for error bars and bounds.
 
@@ -135,10 +114,6 @@ class UncertainImputer(
             self.mean_, self.covariance_ = centre + scale * mean, cov * np.outer(scale, scale)
         return self
 
-    @property
-    def _names(self) -> tuple[str, ...] | None:
-        return tuple(getattr(self, "feature_names_in_", ())) or None
-
     def transform(self, X: Any) -> UncertainData:
         """Fill in the gaps.
 
@@ -176,7 +151,7 @@ class UncertainImputer(
             fields |= self._box(values, missing, data.lower, data.upper)
         if self._names is not None:
             fields["column_labels"] = np.array(self._names, dtype=object)
-        return data.replace(**fields, __class__=ImputedData)
+        return data.replace(**fields, __class__=EstimatedData)
 
     def _conditional(self, X: Array, missing: Array, full: bool) -> tuple[Array, Array]:
         """The values, and the covariances or the variances of those that were missing."""

@@ -9,6 +9,7 @@ from sklearn.preprocessing import FunctionTransformer
 from rsvm.data import UncertainData
 from rsvm.data.covariances import refuse_size
 from rsvm.preprocessing.averager import ReplicateAverager
+from rsvm.preprocessing.deconvolver import Deconvolver
 from rsvm.preprocessing.imputer import UncertainImputer
 from rsvm.preprocessing.scaler import UncertainScaler
 from rsvm.reading.correlations import matrices
@@ -16,29 +17,34 @@ from rsvm.reading.layout import Layout
 from rsvm.reading.measurements import Measurements
 
 
-def preparation(layout: Layout, scaling: str = "robust") -> Pipeline:
+def preparation(layout: Layout, scaling: str = "robust", deconvolved: bool = False) -> Pipeline:
     """The steps that come before a classifier, unfitted. The last one scales."""
-    steps: list[tuple[str, Any]] = [("imputer", TableImputer(layout))]
+    keep_gaps = deconvolved and not layout.has_replicates
+    steps: list[tuple[str, Any]] = [("imputer", TableImputer(layout, keep_gaps))]
     if layout.has_replicates:
         steps.append(("averager", ReplicateAverager()))
+    if deconvolved:
+        steps.append(("deconvolver", Deconvolver()))
     if layout.sigmas is not None:
         sigmas = {"sigmas": layout.sigmas}
         steps.append(("bounds", FunctionTransformer(UncertainData.with_bounds, kw_args=sigmas)))
     return Pipeline([*steps, ("scaler", UncertainScaler(scaling))])
 
 
-class TableImputer(UncertainImputer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TableImputer(UncertainImputer):
     """`UncertainImputer` for `Measurements`, whose features may differ in what they state.
 
     Parameters
     ----------
     layout : Layout
         What each feature states.
+    keep_gaps : bool, default=False
+        Fill in only the errors, and leave empty values to a `Deconvolver`.
     """
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, keep_gaps: bool = False) -> None:
         super().__init__()
-        self.layout = layout
+        self.layout, self.keep_gaps = layout, keep_gaps
 
     def fit(self, X: Measurements, y: Any = None) -> Self:
         if (empty := np.isnan(X.values).all(axis=0)).any():
@@ -68,6 +74,8 @@ class TableImputer(UncertainImputer, auto_wrap_output_keys=None):  # type: ignor
             cov = matrices(X.correlations, X.pairs, data.shape[1])
             cov *= std[:, :, None] * std[:, None, :]
             data = data.replace(std=None, cov=cov)
+        if self.keep_gaps:
+            data = data.replace(X=np.where(np.isnan(X.values), np.nan, data.X), allow_nan=True)
         return data if layout.has_box else data.replace(lower=None, upper=None)
 
     def _stated(self, rows: Measurements) -> UncertainData:

@@ -22,6 +22,7 @@ LOOKS = {
     "bernstein": ("#0072B2", "s"),
     "bernstein_box": ("#56B4E9", "P"),
     "chernoff": ("#009E73", "^"),
+    "expected_hinge": ("#661100", "v"),
 }
 SPARE = [("#AA4499", "<"), ("#117733", ">"), ("#CC6677", "d"), ("#DDCC77", "p")]
 # Other models often coincide with these, so they are drawn wider, and underneath.

@@ -38,6 +38,13 @@ class Trials:
     right: Array  # (candidates, folds, points)
     usable: Array  # (candidates, folds, folds): the fit neither collapsed nor failed
     failures: int
+    steps: list[list[Any]]  # (candidates, folds): the preparation, fitted without the fold
+
+    def __add__(self, other: "Trials") -> "Trials":
+        """With the other's candidates after its own."""
+        right, usable = np.vstack([self.right, other.right]), np.vstack([self.usable, other.usable])
+        failures = self.failures + other.failures
+        return Trials(self.folds, right, usable, failures, self.steps + other.steps)
 
     def _outer(self, candidates: Array) -> Array:
         return self.right[candidates, self.folds.fold, np.arange(len(self.folds.fold))]
@@ -46,22 +53,32 @@ class Trials:
         """For each candidate, whether it is usable in every outer fold."""
         return self.usable[among].diagonal(0, 1, 2).min(axis=1)
 
-    def ranked(self, among: Sequence[int]) -> list[int]:
+    def ranked(self, among: Sequence[int], handicap: Array | float = 0) -> list[int]:
         """The candidates worth fitting to all the data, the best first.
 
         Of those that collapsed in a fold, only the best and the last, the weakest, remain.
+        A `handicap` adds to each one's error.
         """
         works, candidates = self.works(among), np.array(among)
-        order = ranking(~self._outer(candidates[:, None]) @ self.folds.weight, works)
+        order = ranking(~self._outer(candidates[:, None]) @ self.folds.weight + handicap, works)
         return list(dict.fromkeys(candidates[[order[0], *order[works[order]], -1]].tolist()))
+
+    def choices(self, among: Sequence[int], handicap: Array | float = 0) -> list[int]:
+        """For each fold, the candidate that the other folds choose."""
+        choices = []
+        for i in range(self.folds.count):
+            weight = self.folds.weight * (self.folds.fold != i)
+            error = ~self.right[among, i] @ weight / weight.sum() + handicap
+            choices.append(among[ranking(error, self.usable[among, i].all(axis=1))[0]])
+        return choices
+
+    def outcome(self, choices: Sequence[int]) -> Array:
+        """Where each point is right, under the candidate for its fold."""
+        return self._outer(np.array(choices)[self.folds.fold]).astype(float)
 
     def nested(self, among: Sequence[int]) -> Array:
         """Where each point is right, under the candidate that the other folds choose."""
-        choices = []
-        for i in range(self.folds.count):
-            error = ~self.right[among, i] @ (self.folds.weight * (self.folds.fold != i))
-            choices.append(among[ranking(error, self.usable[among, i].all(axis=1))[0]])
-        return self._outer(np.array(choices)[self.folds.fold]).astype(float)
+        return self.outcome(self.choices(among))
 
 
 def cross_validate(
@@ -76,7 +93,7 @@ def cross_validate(
     `take` gives its input for the points at some positions. Without `inner`, `nested` is valid
     for single candidates only.
     """
-    k, failures = folds.count, 0
+    k, failures, fitted = folds.count, 0, []
     right = np.zeros((len(estimators), k, len(folds.y)), bool)
     usable = np.ones((len(estimators), k, k), bool)
     pairs = [(i, i) for i in range(k)] + list(combinations(range(k), 2)) * inner
@@ -84,6 +101,7 @@ def cross_validate(
         held, steps = np.isin(folds.fold, (i, j)), clone(preparation)
         train = steps.fit_transform(take(folds.points[~held]))
         test, other = steps.transform(take(folds.points[held])), i + j - folds.fold[held]
+        fitted += [steps] * (i == j)
         model: Any = None
         for c, estimator in enumerate(estimators):
             try:
@@ -95,7 +113,7 @@ def cross_validate(
                 continue
             usable[c, i, j] = usable[c, j, i] = not is_constant(model)
             right[c, other, held] = model.predict(test) == folds.y[held]
-    return Trials(folds, right, usable, failures)
+    return Trials(folds, right, usable, failures, [fitted] * len(estimators))
 
 
 def _solves_too(model: Any, estimator: Any) -> bool:

@@ -52,7 +52,7 @@ def certify(
     support = alpha > alpha.max() * np.maximum(clearance / (np.abs(margin).mean() + 1e-300), 1e-9)
     # An interior point gives every row a little weight: drop it, if the bound can spare it.
     for weights in (alpha * support, alpha):
-        alpha, bound, u = _dual(problem, weights, z)
+        alpha, bound, u = balanced(problem, weights, z)
         if relative_gap(objective, bound) <= tol:
             break
     size = np.sqrt(alpha.sum() * np.einsum("i,ij,ij->j", alpha, z, z))
@@ -100,7 +100,7 @@ def _primal(
     return w, b, margin, protection, np.maximum(offset - margin + protection, 0)
 
 
-def _dual(problem: Problem, alpha: Array, z: Array) -> tuple[Array, float, Array]:
+def balanced(problem: Problem, alpha: Array, z: Array) -> tuple[Array, float, Array]:
     """Feasible multipliers near alpha, their lower bound, and sum alpha_i y_i z_i."""
     positive = problem.y > 0
     up, down = alpha @ positive, alpha @ ~positive

@@ -16,9 +16,9 @@ from rsvm.selection.grids import grid
 from rsvm.tables.messages import explain, flag
 from rsvm.tables.options import FitOptions
 
-PLAIN = FORMULATIONS["nominal"]
 # Past these, more points cost much time and barely narrow a score's interval.
 MAX_POINTS, MAX_KERNEL_POINTS = 20_000, 2_000
+GAMMAS = (0.25, 1, 4)  # over the number of features, which are scaled
 
 
 def known_formulations(
@@ -49,9 +49,9 @@ def folds_of(table: Table, options: FitOptions) -> Folds:
 
 
 def candidates(
-    formulation: Formulation, options: FitOptions, weak: bool = False
+    formulation: Formulation, options: FitOptions, n: int, weak: bool = False
 ) -> list[RobustSVC]:
-    """The formulation's grid. A knob that was given takes only those values."""
+    """The formulation's grid for n features. A knob that was given takes only those values."""
     declared = PARAMETERS | formulation.declared_knobs()
     given = {
         name: [declared[name].check(name, value) for value in values]
@@ -60,9 +60,10 @@ def candidates(
     }
     fixed = options.model_dump(include=set(RobustSVC._get_param_names()), exclude_none=True)
     fixed.pop("formulation", None)
-    # "auto" suits scaled features, where "scale" would follow their outliers.
-    defaults = {"gamma": "auto", "class_weight": "balanced" if options.balanced else None}
-    return grid(formulation, given, weak, **(defaults | fixed))
+    fixed["class_weight"] = "balanced" if options.balanced else None
+    tuned = options.kernel != "linear" and options.gamma is None
+    gammas = [{"gamma": gamma / n} for gamma in GAMMAS] if tuned else [{}]
+    return [each for gamma in gammas for each in grid(formulation, given, weak, **fixed, **gamma)]
 
 
 def can_weaken(formulation: Formulation, options: FitOptions) -> bool:
@@ -77,7 +78,8 @@ def why_inapplicable(
     """The formulation's own objection to the table, found by fitting a few points."""
     few = np.concatenate([np.flatnonzero(y == label)[:3] for label in np.unique(y)[:2]])
     try:
-        fit_quietly(candidates(formulation, options)[-1].set_params(C=1.0), data[few], y[few])
+        weakest = candidates(formulation, options, data.shape[1])[-1]
+        fit_quietly(weakest.set_params(C=1.0), data[few], y[few])
     except ValueError as error:
         return explain(error)
     return None
@@ -103,5 +105,7 @@ def contenders(options: FitOptions, data: UncertainData, y: Array) -> list[Formu
         raise ValueError(f"the plugin's {refused[0]} does not apply: {reasons[refused[0]]}")
     if chosen := [each for each in built_in if not reasons[each.name]][:1] + plugins:
         return chosen
+    if not (named or knobs) and options.kernel != "linear" and options.noise is None:
+        return []  # no guarantee was asked for, and the plain SVM needs no law
     lead = "" if first in able else f"no formulation with {flags} suits this table: "
     raise ValueError(lead + str(reasons[built_in[0].name]))

@@ -1,6 +1,7 @@
 """Cross-validate every formulation, and two yardsticks, on the same folds of the user's table."""
 
 import pickle
+import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -9,11 +10,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from rsvm.arrays import Array
-from rsvm.formulations import Formulation
 from rsvm.reading.measurements import Measurements
 from rsvm.reading.preparation import preparation
 from rsvm.reading.table import Table, read_table
@@ -24,7 +25,8 @@ from rsvm.selection.grids import knobs_of, settings
 from rsvm.selection.tuning import cross_validate, is_constant, refit
 from rsvm.tables import candidates as choices
 from rsvm.tables.messages import chosen_settings, guarantee, uncovered
-from rsvm.tables.options import CompareSettings
+from rsvm.tables.methods import DECONVOLVABLE, PLAIN, Method, why_not_deconvolved
+from rsvm.tables.options import CompareSettings, FitOptions
 
 BOOSTING, ERRORS_ALONE = "gradient_boosting", "error_bars_alone"
 NO_UNCERTAINTY = "the table states no uncertainty"
@@ -65,12 +67,15 @@ class Comparison:
             )
         if method == ERRORS_ALONE:
             return self._boosting(method, FunctionTransformer(_error_bars))
-        return self._formulation(choices.known_formulations(options, ())[method], steps)
+        # EM that has not settled is judged by its score.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return self._method(_methods(options, ())[method])
 
-    def _formulation(self, formulation: Formulation, steps: Any) -> Outcome:
+    def _method(self, method: Method) -> Outcome:
         table, options, by_knob = self.table, self.settings.fit, {}
+        formulation, steps = method.formulation, method.steps(table, options)
         for weak in (False, True):
-            estimators = choices.candidates(formulation, options, weak)
+            estimators = choices.candidates(formulation, options, len(table.layout.names), weak)
             trials = cross_validate(estimators, steps, table.take, self.folds, len(estimators) > 1)
             among, every = defaultdict(list), range(len(estimators))
             for c, estimator in enumerate(estimators):
@@ -83,13 +88,13 @@ class Comparison:
         flat = is_constant(model := refit(ranked, steps.fit_transform(table.rows), table.y))
         promises = formulation.promise is not None and not flat
         return Outcome(
-            formulation.name,
+            method.name,
             trials.nested(every),
             "collapses" if flat else chosen_settings(model),
             formulation.promise is not None,
             flat or weak or not works,
             uncovered(model) if promises else np.nan,
-            tuple(guarantee(model, table)) if promises else (),
+            tuple(guarantee(model, table, method.deconvolved)) if promises else (),
             trials.failures,
             by_knob,
         )
@@ -105,25 +110,33 @@ class Comparison:
 def plan(settings: CompareSettings) -> Comparison:
     """Read the table, and find out what applies to it."""
     options, asked = settings.fit, settings.formulations
-    known, reasons = choices.known_formulations(options, asked), {}
+    methods, reasons = _methods(options, asked), {}
     table = read_table(settings.file, **settings.table.model_dump())
     layout, folds = table.layout, choices.folds_of(table, options)
     data = preparation(layout, options.scaling).fit_transform(table.rows)
     stated = table.rows.states_uncertainty
-    for name, formulation in known.items():
+    unfit = why_not_deconvolved(table, options)
+    for name, (formulation, deconvolved) in methods.items():
         reason: str | None = "not asked for"
-        if formulation is choices.PLAIN or name in (asked or known):
+        wanted = not asked or formulation.name in asked
+        if name == PLAIN.name or (wanted and (deconvolved or not options.deconvolve)):
             reason = choices.why_inapplicable(formulation, options, data, table.y)
-        if formulation is choices.PLAIN and reason:
+        if name == PLAIN.name and reason:
             raise ValueError(reason)
-        # On exact values, a set's size would be made up.
-        invented = data.is_plain and formulation.knobs and not asked
-        reasons[name] = NO_UNCERTAINTY if invented else reason
+        # On exact values, a set's size would be made up, and the expected hinge is the hinge.
+        idle = data.is_plain and (formulation.knobs or formulation.noise) and not asked
+        reasons[name] = NO_UNCERTAINTY if idle else reason or (unfit if deconvolved else None)
     reasons |= {BOOSTING: None, ERRORS_ALONE: None if stated else NO_UNCERTAINTY}
     skipped = {name: reason for name, reason in reasons.items() if reason}
     return Comparison(
         settings, table, folds, tuple(k for k in reasons if k not in skipped), skipped
     )
+
+
+def _methods(options: FitOptions, asked: tuple[str, ...]) -> dict[str, Method]:
+    known = choices.known_formulations(options, asked)
+    methods = [*map(Method, known.values()), *(Method(known[k], True) for k in DECONVOLVABLE)]
+    return {method.name: method for method in methods}
 
 
 def _error_bars(rows: Measurements) -> Array:

@@ -6,11 +6,12 @@ from rsvm.arrays import Array
 from rsvm.formulations import FORMULATIONS
 from rsvm.selection.folds import Folds
 from rsvm.selection.ranking import ranking
-from rsvm.tables.candidates import PLAIN
 from rsvm.tables.comparison import BOOSTING, ERRORS_ALONE, NO_UNCERTAINTY, Comparison, Outcome
 from rsvm.tables.messages import gap_hint
+from rsvm.tables.methods import PLAIN
 
 Outcomes = dict[str, Outcome]
+FOR_ACCURACY = ("expected_hinge", "deconvolved nominal", "deconvolved expected_hinge")
 
 
 def _row(folds: Folds, right: Array, plain: Array) -> dict[str, float]:
@@ -55,12 +56,18 @@ def conclusions(comparison: Comparison, outcomes: Outcomes) -> list[str]:
     lines = [
         f"A plain SVM scores {folds.score(plain).mean:.3f}, and always guessing one class "
         f"{constant:.3f}.",
+        *_error_bars(folds, outcomes),
         _robustness(comparison, outcomes),
         f"Gradient boosting scores {folds.score(boosting).mean:.3f}, "
         f"{'better than' if low > 0 else 'no clear gain on'} the plain SVM ({gain:+z.3f}).",
     ]
     for name, outcome in outcomes.items():
-        if not outcome.robust and name not in (*FORMULATIONS, BOOSTING, ERRORS_ALONE):
+        if not outcome.robust and name not in (
+            *FORMULATIONS,
+            *FOR_ACCURACY,
+            BOOSTING,
+            ERRORS_ALONE,
+        ):
             gain, low, high = folds.difference(outcome.right, plain)
             lines.append(
                 f"{name} ({outcome.settings}), which promises nothing, is {gain:+z.3f} from the "
@@ -78,6 +85,33 @@ def conclusions(comparison: Comparison, outcomes: Outcomes) -> list[str]:
     return lines
 
 
+def _error_bars(folds: Folds, outcomes: Outcomes) -> list[str]:
+    """On the methods that spend the error bars on accuracy, and promise nothing."""
+    if not (tried := [outcomes[name] for name in FOR_ACCURACY if name in outcomes]):
+        return []
+    found, low, high = _best(folds, tried, len(tried), outcomes[PLAIN.name].right)[1:]
+    if low > 0:
+        return [f"The error bars pay: the best method that promises nothing, {found}."]
+    rest = "a loss" if high < 0 else "within noise"
+    found = f"the best method that promises nothing, {found}"
+    return [f"The error bars do not clearly pay: {found}. That is {rest}."]
+
+
+def _best(
+    folds: Folds, among: list[Outcome], tried: int, plain: Array
+) -> tuple[Outcome, str, float, float]:
+    """The best, its result in words, and the limits of its gain."""
+    best = among[ranking([-folds.score(outcome.right).mean for outcome in among])[0]]
+    # The best of several is picked after the fact, so its interval must allow for all of them.
+    gain, low, high = folds.difference(best.right, plain, tests=tried)
+    found = (
+        f"{best.method} ({best.settings}), scores {folds.score(best.right).mean:.3f}, which is "
+        f"{gain:+z.3f} from the plain SVM (95% interval {low:+z.3f} to {high:+z.3f}, allowing for "
+        f"the {tried} tried)"
+    )
+    return best, found, low, high
+
+
 def _robustness(comparison: Comparison, outcomes: Outcomes) -> str:
     folds, table, plain = comparison.folds, comparison.table, outcomes[PLAIN.name].right
     robust = [outcome for outcome in outcomes.values() if outcome.robust]
@@ -90,14 +124,8 @@ def _robustness(comparison: Comparison, outcomes: Outcomes) -> str:
             "Robustness was not tested: every robust formulation that applies collapses, unless "
             f"its guarantee is weaker than those tried first{gap_hint(table)}."
         )
-    best = working[ranking([-folds.score(outcome.right).mean for outcome in working])[0]]
-    # The best of several is picked after the fact, so its interval must allow for all of them.
-    gain, low, high = folds.difference(best.right, plain, tests=len(robust))
-    found = (
-        f"the best robust formulation, {best.method} ({best.settings}), scores "
-        f"{folds.score(best.right).mean:.3f}, which is {gain:+z.3f} from the plain SVM (95% "
-        f"interval {low:+z.3f} to {high:+z.3f}, allowing for the {len(robust)} tried)"
-    )
+    best, found, low, high = _best(folds, working, len(robust), plain)
+    found = f"the best robust formulation, {found}"
     if low > 0:
         return f"Robustness helps accuracy: {found}."
     rest = "a loss" if high < 0 else "within noise"

@@ -1,5 +1,6 @@
 """The library's guarantees, errors and advice, in the terms of tables and the command line."""
 
+from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
@@ -40,7 +41,8 @@ def flag(knob: str) -> str:
 
 def chosen_settings(model: RobustSVC) -> str:
     """As in "C = 1, epsilon = 0.1"."""
-    return settings({"C": model.C} | knobs_of(model))
+    gamma = {} if model.kernel == "linear" else {"gamma": float(f"{model.gamma:.3g}")}
+    return settings({"C": model.C} | knobs_of(model) | gamma)
 
 
 def _largest_slack(model: RobustSVC) -> Array:
@@ -52,7 +54,7 @@ def uncovered(model: RobustSVC) -> float:
     return float((_largest_slack(model) >= 1).mean())
 
 
-def guarantee(model: RobustSVC, table: Table) -> list[str]:
+def guarantee(model: RobustSVC, table: Table, deconvolved: bool) -> list[str]:
     """What the model promises, and to which points."""
     fitted, rows = model.fitted_, table.rows
     if (promise := fitted.formulation.promise) is None:
@@ -61,11 +63,16 @@ def guarantee(model: RobustSVC, table: Table) -> list[str]:
         return ["Guarantee: none, as the table states no uncertainty."]
     promise = promise.format(**vars(fitted.knobs) | knobs_of(model))
     lines = [f"Guarantee: each covered training point stays correctly classified {promise}."]
+    if deconvolved:
+        lines.append(
+            "The values are deconvolved, so the noise is a true value's distance from its "
+            "estimate, and the guarantee rests on the prior that was fitted to this table."
+        )
     if model.noise is not None and model.bound_:
         lines.append(f"With the kernel, this holds for {model.noise} noise only.")
     if len(model.classes_) > 2 and model.bound_:
         lines.append(f"That is for each machine; over all, the risk is at most {model.bound_:g}.")
-    if rows.subjects is not None:
+    if rows.subjects is not None and not deconvolved:
         lines.append("The noise is that of a subject's next measurement, as estimated here.")
     if np.isnan(rows.values).any() or rows.unknown_uncertainty.any():
         lines.append("For rows with empty cells it assumes the uncertainty filled in for them.")
@@ -82,20 +89,24 @@ def gap_hint(table: Table) -> str:
     return " (empty values may be the cause: see --drop-incomplete)" * table.layout.has_gaps
 
 
-def collapse_advice(model: RobustSVC, data: UncertainData, y: Array) -> str:
-    """For a model that ignores its input: the nearest value of its knob that works, if any."""
+def collapse_advice(model: RobustSVC, versions: list[UncertainData], y: Array) -> str:
+    """For a model that ignores its input: the nearest value of its knob that works, if any.
+
+    It need work on only one of the `versions` of the data.
+    """
     formulation = model.fitted_.formulation
     name = formulation.size_knob()
     where = "" if name is None else f" at {settings({name: knobs_of(model)[name]})}"
     said = f"{formulation.name} collapses to w = 0{where}, so no model was saved"
-    try:
-        nearest = edge(model, data, y, 0.005, np.all)
-    except ValueError:
+    edges = []
+    for data in versions:
+        with suppress(ValueError):
+            edges.append(edge(model, data, y, 0.005, np.all))
+    if not edges:
         larger = ["a larger -C"] * (formulation.regulariser(model.fitted_.knobs).q is not None)
         balanced = ["--balanced"] * (model.class_weight is None)
         return f"{said}: try {', '.join([*larger, *balanced, 'other --features'])} or a --kernel"
-    weaker = (
-        ROUND_CEILING if formulation.declared_knobs()[str(name)].safer == "lower" else ROUND_FLOOR
-    )
+    lower = formulation.declared_knobs()[str(name)].safer == "lower"
+    nearest, weaker = (min(edges), ROUND_CEILING) if lower else (max(edges), ROUND_FLOOR)
     value = float(Context(prec=2, rounding=weaker).create_decimal(repr(nearest)))
     return f"{said}: the nearest value that works is {flag(str(name))} {value:g}"

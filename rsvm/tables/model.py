@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from rsvm.arrays import Array
+from rsvm.arrays import Array, blocks
+from rsvm.estimators.margins import margins
 from rsvm.estimators.svc import RobustSVC
 from rsvm.phrases import listed
 from rsvm.reading.cells import UNNAMED, Cells
@@ -22,6 +23,7 @@ from rsvm.reading.options import FileOptions
 from rsvm.reading.rereading import reread, restated
 from rsvm.reading.rules import ID_NAME
 from rsvm.reading.typed import frame_cells
+from rsvm.selection.calibration import Calibration
 from rsvm.tables.messages import explain
 
 
@@ -34,19 +36,23 @@ class TableModel:
     layout : Layout
         What the table's columns mean, and how it was read.
     pipeline : Pipeline
-        It fills in gaps, averages replicates, scales and classifies. It takes a `Table`'s `rows`
-        or its `data`.
+        It fills in gaps, averages replicates, may deconvolve, scales and classifies. It takes a
+        `Table`'s `rows` or its `data`.
     scores : dict of str to float
         The cross-validated `accuracy` with its `standard_error`; and that of the robust
-        `formulation`, of the `plain` SVM and of a `constant` guess.
+        `formulation`, of the `plain` SVM and of a `constant` guess. `certified` is the
+        held-out share that is right with a small flip bound, and `certified_low` its lower bound.
     summary : tuple of str
         The model, its scores and its guarantee, in words.
+    calibration : Calibration or None
+        From scores to the chance of being right, if the model was cross-validated.
     """
 
     layout: Layout
     pipeline: Pipeline
     scores: dict[str, float]
     summary: tuple[str, ...]
+    calibration: Calibration | None = None
 
     @property
     def classifier(self) -> RobustSVC:
@@ -83,8 +89,8 @@ class TableModel:
         Returns
         -------
         DataFrame
-            For each row its id, `prediction`, `score`, `flip_bound` and `note`, under a
-            DataFrame's own index.
+            For each row its id, `prediction`, `score`, `flip_bound`, `note` and, if the model is
+            calibrated, `probability`, under a DataFrame's own index.
         """
         reading, index = restated(self.layout, layout, FileOptions(**options)), None
         wanted = [column for feature in reading.features for column in feature.columns]
@@ -139,29 +145,41 @@ class TableModel:
         limited = rows.in_table(rows.limited.any(axis=1))[rows.origin]
         usable = ~missing.all(axis=1) & ~limited
         prediction, note = np.full(m, "", object), np.full(m, "", object)
-        score, flip = np.full(m, np.nan), np.full(m, np.nan)
+        score, flip, probability = np.full((3, m), np.nan)
         note[rows.unknown_uncertainty.any(axis=1)] = "flip_bound assumes an empty error or bound"
         note[missing.any(axis=1)] = "empty values were estimated"
-        if usable.any():
-            part = rows if usable.all() else rows[usable]
+        withheld, reason = self._without_bound(missing, absent)
+        for i in self._batches(rows, usable):
+            part, classifier = rows[i], self.classifier
             data, point = self.pipeline[:-1].transform(part), part.points()[1]
-            scores = self.classifier.decision_function(data)
-            prediction[usable] = self.classifier.predict(data)[point]
-            score[usable] = (scores if scores.ndim == 1 else scores.max(axis=1))[point]
-            withheld, reason = self._without_bound(missing, absent)
+            scores, found = classifier.decision_function(data), margins(classifier.fitted_, data)
+            prediction[i] = classifier.classes_[found.winners][point]
+            score[i] = (scores if scores.ndim == 1 else scores.max(axis=1))[point]
+            if self.calibration is not None:
+                probability[i] = self.calibration.probability(found, len(classifier.classes_))[
+                    point
+                ]
             if not withheld.all():
                 try:
-                    flip[usable] = self.classifier.flip_bound(data)[point]
+                    flip[i] = classifier.flip_bound(data)[point]
                 except ValueError as error:
-                    withheld, reason = usable, explain(error)
-            flip[withheld] = np.nan
-            estimated = np.where(missing.any(axis=1), note + "; ", "")
-            note[withheld] = estimated[withheld] + f"no flip_bound: {reason}"
+                    withheld, reason = np.ones(m, bool), explain(error)
+        flip[withheld] = np.nan
+        estimated = np.where(missing.any(axis=1), note + "; ", "")
+        note[withheld] = estimated[withheld] + f"no flip_bound: {reason}"
         note[~usable] = "no prediction: no feature has a value"
         note[limited] = "no prediction: a value is only a limit"
         results = {"prediction": prediction, "score": score, "flip_bound": flip, "note": note}
+        results |= {} if self.calibration is None else {"probability": probability}
         first = np.flatnonzero(np.diff(rows.origin, prepend=-1))  # of a row's replicates
         return {name: column[first] for name, column in results.items()}
+
+    def _batches(self, rows: Measurements, usable: Array) -> list[Array]:
+        """The usable rows, in parts whose covariances take little memory. Replicates stay whole."""
+        (chosen,), n = np.nonzero(usable), rows.values.shape[1]
+        width = n * n if rows.pairs or "deconvolver" in self.pipeline.named_steps else n
+        budget = 1 << 22 if rows.subjects is None else len(rows) * width
+        return [chosen[block] for block in blocks(len(chosen), width, budget)]
 
     def _without_bound(self, missing: Array, absent: list[str]) -> tuple[Array, str]:
         """Rows whose uncertainty is unknown. A bound of 0 would pass them off as exact."""

@@ -3,7 +3,7 @@
 Version 2 only adds keys, and each has the default under which version 1 means what it meant.
 """
 
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,14 +20,18 @@ from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations import FORMULATIONS, Formulation
 from rsvm.kernels import KERNELS, FeatureMap
 from rsvm.knobs import Knobs
+from rsvm.preprocessing.deconvolver import Deconvolver
+from rsvm.preprocessing.mixture import FactorMixture, Mixture
 from rsvm.reading.layout import Layout
 from rsvm.reading.preparation import preparation
 from rsvm.reporting.atomic import write_text
 from rsvm.schema import Strict, faults
+from rsvm.selection.calibration import Calibration
 from rsvm.tables.model import TableModel
 
 FORMAT, VERSION = "rsvm model", 2
 Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Positive = Annotated[Size, Field(gt=0)]
 Vector = list[FiniteFloat]
 Matrix = list[Vector]
 # The step and the fitted attribute that each key of `preparation` holds.
@@ -40,7 +44,7 @@ STATE = {
 
 class _Preparation(Strict):
     centre: Vector
-    scale: list[Annotated[Size, Field(gt=0)]]
+    scale: list[Positive]
     mean: Vector
     covariance: Matrix
     error: Vector
@@ -61,6 +65,17 @@ class _Kernel(Strict):
     landmarks: Matrix
     whitening: Matrix
     linearised: bool = False
+
+
+class _Deconvolver(Strict):
+    """Its prior, in scaled units. `spreads` are covariances, or loadings beside `variances`."""
+
+    centre: Vector
+    scale: list[Positive]
+    weights: list[Positive]
+    means: Matrix
+    spreads: list[Matrix]
+    variances: list[list[Positive]] | None = None
 
 
 class _Settings(Strict):
@@ -88,6 +103,8 @@ class _Model(Strict):
     layout: Layout
     preparation: _Preparation
     kernel: _Kernel | None
+    deconvolver: _Deconvolver | None = None
+    calibration: tuple[Positive, FiniteFloat, Size] | None = None
 
 
 class _Plugin(Formulation):
@@ -144,8 +161,15 @@ def save_model(model: TableModel, path: str | Path) -> None:
         "layout": model.layout,
         "preparation": {key: np.asarray(value).tolist() for key, value in state.items()},
         "kernel": kernel,
+        "deconvolver": _prior(steps["deconvolver"]) if "deconvolver" in steps else None,
+        "calibration": model.calibration,
     }
     write_text(path, _Model.model_validate(content).model_dump_json(indent=1) + "\n")
+
+
+def _prior(step: Deconvolver) -> dict[str, Any]:
+    arrays = (step.center_, step.scale_, *astuple(step.prior_))
+    return dict(zip(_Deconvolver.model_fields, (each.tolist() for each in arrays), strict=False))
 
 
 def load_model(path: str | Path) -> TableModel:
@@ -174,7 +198,8 @@ def load_model(path: str | Path) -> TableModel:
         )
     try:
         saved = _Model.model_validate(content)
-        return TableModel(saved.layout, _pipeline(saved), saved.scores, saved.summary)
+        calibration = saved.calibration and Calibration(*saved.calibration)
+        return TableModel(saved.layout, _pipeline(saved), saved.scores, saved.summary, calibration)
     except ValueError as error:
         cause = faults(error) if isinstance(error, ValidationError) else error
         raise ValueError(f"{path} is a damaged model file: {cause}") from None
@@ -194,7 +219,8 @@ def _pipeline(saved: _Model) -> Pipeline:
         given = kernel.model_dump(include={"gamma", "degree", "coef0", "noise"})
         svc.set_params(kernel=kernel.name, **given)
     svc.fitted_, n = fitted, len(names)
-    pipeline = Pipeline([*preparation(saved.layout).steps, ("classifier", svc)])
+    before = preparation(saved.layout, deconvolved=saved.deconvolver is not None)
+    pipeline = Pipeline([*before.steps, ("classifier", svc)])
     steps = pipeline.named_steps
     for key, (step, name) in STATE.items():
         shape = (n, n) if key == "covariance" else (n,)
@@ -202,9 +228,26 @@ def _pipeline(saved: _Model) -> Pipeline:
     if "averager" in steps:
         pool = _array("pooled", state.pooled, n, n)
         steps["averager"].scatter_ = Scatter(pool, state.heterogeneity, state.overfit)
-    for step in (steps["imputer"], steps["scaler"], svc):
+    named = [steps["imputer"], steps["scaler"], svc]
+    if saved.deconvolver is not None:
+        named.append(_restored(steps["deconvolver"], saved.deconvolver, n))
+    for step in named:
         step.n_features_in_, step.feature_names_in_ = n, np.array(names, dtype=object)
     return pipeline
+
+
+def _restored(step: Deconvolver, saved: _Deconvolver, n: int) -> Deconvolver:
+    step.center_, step.scale_ = _array("centre", saved.centre, n), _array("scale", saved.scale, n)
+    count, rank = len(saved.weights), np.shape(saved.spreads)[-1] if saved.variances else n
+    weights, means = np.array(saved.weights), _array("means", saved.means, count, n)
+    spreads = _array("spreads", saved.spreads, count, n, rank)
+    if saved.variances is None:
+        np.linalg.cholesky(spreads)  # raises if one is no covariance
+        step.prior_ = Mixture(weights, means, spreads)
+    else:
+        variances = _array("variances", saved.variances, count, n)
+        step.prior_ = FactorMixture(weights, means, spreads, variances)
+    return step
 
 
 def _fitted(saved: _Model) -> Fitted:

@@ -17,6 +17,7 @@ class FitOptions(Strict):
     """None leaves a setting to cross-validation, or to the estimator's default."""
 
     formulation: str | None = None
+    deconvolve: bool | None = None
     plugins: tuple[Path, ...] = ()
     knobs: dict[str, Any] = Field(default_factory=dict)  # a value, or several to choose among
     kernel: str = "linear"

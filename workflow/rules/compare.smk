@@ -31,7 +31,7 @@ rule write_comparison:
         plan=f"{RESULTS}/stages/plan.pickle",
         outcomes=lambda wildcards: expand(
             f"{RESULTS}/stages/outcomes/{{method}}.pickle",
-            method=Path(checkpoints.plan_comparison.get().output.methods).read_text().split(),
+            method=Path(checkpoints.plan_comparison.get().output.methods).read_text().splitlines(),
         ),
     output:
         report(f"{RESULTS}/report.html", category="Report"),

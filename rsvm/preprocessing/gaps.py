@@ -1,4 +1,4 @@
-"""A Gaussian fitted to rows with gaps, by expectation and maximisation."""
+"""Rows whose values are exact or missing. With k missing, a row costs k^3, and not n^3."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rsvm.arrays import Array, blocks
+from rsvm.preprocessing.mixture import Conditional, Mixture, Shrinkage, em_step
 
 
 class Gaps(NamedTuple):
@@ -16,23 +17,33 @@ class Gaps(NamedTuple):
     patterns: Array
 
 
-def fit_gaussian(Z: Array, prior: float, tol: float, max_iter: int) -> tuple[Array, Array, int]:
-    """The mean, the covariance and the steps taken, with `prior` uncorrelated rows added to Z."""
-    (m, n), missing = Z.shape, np.isnan(Z)
-    mean, cov, groups, step = np.zeros(n), np.eye(n), list(find_gaps(missing)), 0
-    while step < max_iter:
-        step, scatter = step + 1, prior * np.eye(n)
-        filled = np.where(missing, 0, Z - mean)
-        for gaps, spread in condition(filled, cov, groups):
+class Incomplete(Conditional):
+    """Under one Gaussian, which takes every row whatever its density."""
+
+    def __init__(self, Z: Array, groups: list[Gaps], prior: Mixture) -> None:
+        filled, n = np.where(np.isnan(Z), 0, Z - prior.means[0]), Z.shape[1]
+        self.total = np.zeros((n, n))
+        for gaps, spread in condition(filled, prior.covariances[0], groups):
             cells = gaps.patterns[:, :, None] * n + gaps.patterns[:, None, :]
             total = spread * np.bincount(gaps.pattern)[:, None, None]
-            scatter += np.bincount(cells.ravel(), total.ravel(), n * n).reshape(n, n)
-        shift = filled.mean(axis=0)
-        filled -= shift
-        previous, mean, cov = cov, mean + shift, (scatter + filled.T @ filled) / (m + prior)
-        if not groups or max(np.abs(cov - previous).max(), np.abs(shift).max()) <= tol:
+            self.total += np.bincount(cells.ravel(), total.ravel(), n * n).reshape(n, n)
+        self.shift, self.log_density = filled[None], np.zeros((1, len(Z)))
+
+    def scatter(self) -> tuple[Array]:
+        return (self.total + self.shift.swapaxes(1, 2) @ self.shift,)
+
+
+def fit_gaussian(Z: Array, rows: float, tol: float, max_iter: int) -> tuple[Array, Array, int]:
+    """The mean, the covariance and the steps taken, with so many uncorrelated `rows` added to Z."""
+    groups, n, step = list(find_gaps(np.isnan(Z))), Z.shape[1], 0
+    last = Mixture(np.ones(1), np.zeros((1, n)), np.eye(n)[None])
+    while step < max_iter:
+        step, previous = step + 1, last
+        last = em_step(last, [Incomplete(Z, groups, last)], Shrinkage(rows))[0]
+        moves = last.means - previous.means, last.covariances - previous.covariances
+        if not groups or max(np.abs(move).max() for move in moves) <= tol:
             break
-    return mean, (cov + cov.T) / 2, step
+    return last.means[0], last.covariances[0], step
 
 
 def find_gaps(missing: Array) -> Iterator[Gaps]:

@@ -1,0 +1,202 @@
+"""The mean hinge loss under Gaussian noise, by Newton's method, with a dual certificate:
+
+minimise  |w|^2 / 2 + sum_i cost_i (d_i Phi(d_i / s_i) + s_i phi(d_i / s_i)),
+
+where d_i = offset_i - y_i (w.x_i + b), and s_i^2 = w' Sigma_i w. The loss has a kink where s_i = 0:
+for an exact row, and for all of them at w = 0. So every score gets a further noise of deviation
+delta, and the solution is followed as delta falls.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from rsvm.arrays import Array, divide
+from rsvm.errors import UncertifiedError
+from rsvm.sets.derivatives import Hessian
+from rsvm.solvers.certificate import LAST_RESORT, balanced
+from rsvm.solvers.newton import Solve, factorise
+from rsvm.solvers.problem import Problem
+from rsvm.solvers.solution import Solution
+from rsvm.threads import one_thread
+
+MAX_STEPS, LEAST_DELTA = 600, 1e-16
+
+
+def normal_density(t: Array) -> Array:
+    """phi(t)."""
+    return np.exp(-(np.clip(t, -50, 50) ** 2) / 2) / np.sqrt(2 * np.pi)
+
+
+def mean_excess(d: Array, s: Array) -> Array:
+    """E max(0, d + s Z) - max(0, d), which is 0 at s = 0."""
+    t = np.minimum(divide(np.abs(d), s, fill=50), 50)
+    return s * (normal_density(t) - t * ndtr(-t))
+
+
+class Point:
+    """The smoothed problem at x = (w, shift). `shift` is as in `certify`."""
+
+    def __init__(self, path: "Path", x: Array, delta: float) -> None:
+        self.path, self.x, self.delta, w = path, x, delta, x[:-1]
+        self.at = path.derivatives.expand(np.append(w, delta))
+        self.change = x @ path.A
+        d, s = path.problem.flat_rows + self.change, self.at.value
+        self.t = np.clip(d / s, -50, 50)
+        self.share, self.density = ndtr(self.t), normal_density(self.t)
+        self.value = path.rise(w, self.change, s)
+
+    @cached_property
+    def gradient(self) -> Array:
+        """In x."""
+        cost, slopes = self.path.problem.cost, self.at.gradient
+        assert slopes is not None
+        own = self.x[:-1] + slopes[:-1] @ (cost * self.density)
+        return self.path.A @ (cost * self.share) + np.append(own, 0)
+
+    @cached_property
+    def normals(self) -> Array:
+        """The gradients in x of each row's d - t s, at fixed t."""
+        normals = self.path.A.copy()
+        normals[:-1] -= self.t * np.asarray(self.at.gradient)[:-1]
+        return normals
+
+    @cached_property
+    def solve(self) -> Solve:
+        """Newton's equations."""
+        cost, n = self.path.problem.cost, len(self.x) - 1
+        assert self.at.hessian is not None
+        whole = self.at.hessian(cost * self.density)
+        # Its last variable is delta, which stays as it is.
+        hessian = Hessian(
+            None if whole.diagonal is None else whole.diagonal[:n],
+            None if whole.dense is None else whole.dense[:n, :n],
+            None if whole.columns is None else whole.columns[:n],
+            whole.weights,
+        )
+        weights = cost * self.density / self.at.value
+        # Where no row is near its kink, b is free. It then stays where the tails last put it.
+        diagonal = np.append(np.ones(n), 1e-9 * (cost @ self.share + 1e-300))
+        if (solve := factorise(diagonal, None, hessian, self.normals, weights)) is None:
+            raise np.linalg.LinAlgError
+        return solve
+
+    def newton(self) -> Array:
+        """The step to the minimum at this delta."""
+        return self.solve(self.gradient, np.zeros(len(self.t)))[0]
+
+    def tangent(self) -> Array:
+        """How the minimum moves with delta."""
+        cost, slopes = self.path.problem.cost, np.asarray(self.at.gradient)
+        bend = -slopes[:-1] @ (cost * self.density * slopes[-1] / self.at.value)
+        return self.solve(np.append(bend, 0), -self.t * slopes[-1])[0]
+
+
+class Path:
+    """The problem, whose `uncertainty` is the ellipsoid of one standard deviation."""
+
+    def __init__(self, problem: Problem) -> None:
+        derivatives = problem.uncertainty.derivatives(-problem.y)
+        assert derivatives is not None
+        self.problem, self.derivatives, self.steps = problem, derivatives, 0
+        self.A = -problem.y * np.vstack([(problem.X - problem.centre).T, np.ones(len(problem.y))])
+
+    def rise(self, w: Array, change: Array, s: Array) -> float:
+        """The objective less that at w = 0, summed from the changes so that it keeps its digits."""
+        rows = self.problem.flat_rows
+        hinge = np.maximum(change + np.minimum(rows, 0), -np.maximum(rows, 0))
+        return float(w @ w / 2 + self.problem.cost @ (hinge + mean_excess(rows + change, s)))
+
+    def __iter__(self) -> Iterator[Point]:
+        """Points near the minimum, for ever smaller deltas."""
+        problem = self.problem
+        size = float(np.ptp(problem.y * problem.offset)) or 1.0
+        point, fall = Point(self, np.zeros(len(self.A)), size), 0.2
+        while self.steps < MAX_STEPS and point.delta > LEAST_DELTA * size:
+            before = self.steps
+            yield (point := self.centred(point, 1e-3))
+            # Near the end the path is straight, and one step follows it far.
+            fall = max(fall**2, 1e-3) if self.steps - before <= 1 else min(np.sqrt(fall), 0.2)
+            delta = fall * point.delta
+            ahead = point.x + (delta - point.delta) * point.tangent()
+            point = min((Point(self, x, delta) for x in (ahead, point.x)), key=lambda p: p.value)
+
+    def centred(self, point: Point, accuracy: float) -> Point:
+        """Take Newton steps until one would gain less than this share of what delta costs."""
+        cost = self.problem.cost
+        for _ in range(MAX_STEPS // 10):
+            step = point.newton()
+            slope = float(point.gradient @ step)
+            smoothing = cost @ (point.density * point.delta**2 / point.at.value)
+            self.steps += 1
+            if (ahead := self._searched(point, step, slope)) is None:
+                break
+            point = ahead
+            if -slope <= accuracy * (smoothing + point.delta * (cost @ point.share) / len(cost)):
+                break
+        return point
+
+    def _searched(self, point: Point, step: Array, slope: float) -> Point | None:
+        """A point along the step that is lower, by its value or else by convexity."""
+        length = 1.0
+        while length > 1e-18 and slope < 0:
+            trial = Point(self, point.x + length * step, point.delta)
+            rise = trial.value - point.value
+            if rise <= 0.1 * length * slope or (there := trial.gradient @ step) <= 0:
+                return trial
+            # To where the tangents at the two ends meet.
+            length *= float(np.clip((rise / length - there) / (slope - there), 1e-3, 0.7))
+        return None
+
+
+def solve_expected(problem: Problem, tol: float) -> Solution:
+    """The solution, certified to the relative gap `tol`, or at worst to `LAST_RESORT`."""
+    path, best = Path(problem), None
+    with one_thread(), np.errstate(under="ignore"):
+        try:
+            for point in path:
+                found = _certified(point)
+                best = found if best is None or found.gap <= max(best.gap, tol) else best
+                # At a tiny C, all that w gains may lie within the tolerance.
+                gain = problem.flat_objective - found.objective
+                if found.gap <= tol and found.gap * found.objective <= 1e-3 * gain:
+                    break
+        except np.linalg.LinAlgError:
+            pass
+    if best is None or not best.gap <= max(tol, LAST_RESORT):
+        reached = "no answer" if best is None else f"a gap of {best.gap:.1e}"
+        raise UncertifiedError(
+            f"the fit could not be certified: Newton's method reached {reached}; "
+            "scale the features, or choose a less extreme C"
+        )
+    return replace(best, n_iter=path.steps)
+
+
+def _certified(point: Point) -> Solution:
+    """The model without delta, and a lower bound from the point's multipliers.
+
+    The loss is the largest a d + s phi(Phi^-1(a)) over a in [0, 1]. So with alpha = cost a, the
+    hinge's dual bound holds for points that lie up to phi(Phi^-1(a)) / a deviations from x.
+    """
+    path, problem, w = point.path, point.path.problem, point.x[:-1]
+    cost, y, shift = problem.cost, problem.y, point.x[-1]
+    deviations = problem.uncertainty.support(np.broadcast_to(w, problem.X.shape))
+    rise = path.rise(w, point.change, deviations)
+    if not rise < -1e-14 * cost @ np.abs(point.change):
+        w, shift, rise = np.zeros(len(w)), 0.0, 0.0
+    b = float(problem.flat_intercept + shift - problem.centre @ w)
+    # Rounding in d is magnified by 1 / s. The multipliers after one more step are free of it.
+    share = point.share + point.solve(point.gradient, np.zeros(len(y)))[1] / cost
+    share = np.clip(share, 0, 1)
+    reach = divide(normal_density(ndtri(share)), share)
+    moves = (np.asarray(point.at.gradient)[:-1] * (-y * reach)).T
+    alpha, bound, _ = balanced(problem, cost * share, problem.X - problem.centre + moves)
+    objective = problem.flat_objective + rise
+    if w.any():
+        d = problem.flat_rows + point.change
+        objective = float(w @ w / 2 + cost @ (np.maximum(d, 0) + mean_excess(d, deviations)))
+    support = alpha > 1e-9 * alpha.max()
+    return Solution(w, b, objective, bound, alpha, support, problem.X + moves, solver="native")
