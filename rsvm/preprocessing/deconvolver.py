@@ -41,8 +41,8 @@ class Deconvolver(Estimating):
     max_iter : int, default=500
         The most steps of EM.
     tol : float, default=0.1
-        EM stops when a step raises the log-likelihood of all the rows by less than this, for each
-        feature.
+        EM stops when a step raises the log-likelihood of all the rows, or of 2,000, by less than
+        this for each feature.
     random_state : int, RandomState or None, default=0
         For the held-out rows, the first clusters, and the sample of 10,000 rows that is fitted.
 

@@ -12,7 +12,7 @@ from rsvm.preprocessing.mixture import FactorMixture, Mixture, P, Prior, Shrinka
 COUNTS = (1, 2, 4, 8)
 ROWS_PER_COMPONENT = 10
 # Past these, more rows cost much time and barely change the prior, or the choice.
-MAX_ROWS, MAX_CHOOSING_ROWS = 10_000, 3_000
+MAX_ROWS, MAX_CHOOSING_ROWS = 10_000, 2_000
 # A covariance is full up to the first count of features, and up to the second if rows abound.
 FEW_FEATURES, MAX_FULL_FEATURES, MAX_FACTORS = 24, 50, 16
 CLIP = 4  # spreads: an outlier must not decide where EM starts
@@ -30,7 +30,8 @@ def fit_prior(
     rows: Observations, count: int | None, tol: float, max_iter: int, rng: np.random.Generator
 ) -> Fit:
     """With so many components, or else as many as give a held-out quarter the best likelihood."""
-    m, rough = len(rows.X), max(3 * tol, 0.1)  # enough to tell which count is best
+    m = len(rows.X)
+    rough = max(3 * tol, min(m, MAX_CHOOSING_ROWS) / 2000)  # enough to tell which count is best
     if count is not None or m < 2 * ROWS_PER_COMPONENT:
         start = _start(rows)
         if count and count > 1:
@@ -63,7 +64,7 @@ def improved(prior: P, rows: Observations, tol: float, max_iter: int) -> Fit:
     # Few rows for their features need more imagined ones. Components borrow from each other.
     plain = 1.0 if isinstance(prior, FactorMixture) else max(0.2, n * n / (3 * m))
     shrinkage = Shrinkage(plain, 2 * n * (len(prior.weights) > 1))
-    trial, stride = prior, 1.0
+    trial, stride, least = prior, 1.0, tol * n / min(m, MAX_CHOOSING_ROWS)
     while len(objectives) < max_iter:
         ahead, likelihood = em_step(trial, rows.given(trial), shrinkage)
         objective = (likelihood + trial.log_prior(shrinkage)) / m
@@ -73,10 +74,10 @@ def improved(prior: P, rows: Observations, tol: float, max_iter: int) -> Fit:
             continue
         prior = ahead
         objectives.append(objective)
-        if gain < tol * n / m and stride == 1:
+        if gain < least and stride == 1:
             return Fit(prior, objectives, True)
         # A long step that gains little may have overshot. A plain one will tell.
-        stride = 1.0 if gain < stride * tol * n / m or len(objectives) == 1 else min(2 * stride, 16)
+        stride = 1.0 if gain < stride * least or len(objectives) == 1 else min(2 * stride, 16)
         trial = prior if stride == 1 else cast(P, prior.beyond(cast(Any, trial), stride))
     return Fit(prior, objectives, False)
 

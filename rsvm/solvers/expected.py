@@ -50,6 +50,11 @@ class Point:
         self.value = path.rise(w, self.change, s)
 
     @cached_property
+    def smoothing(self) -> float:
+        """About what delta adds to the objective."""
+        return float(self.path.problem.cost @ (self.density * self.delta**2 / self.at.value))
+
+    @cached_property
     def gradient(self) -> Array:
         """In x."""
         cost, slopes = self.path.problem.cost, self.at.gradient
@@ -117,25 +122,26 @@ class Path:
         point, fall = Point(self, np.zeros(len(self.A)), size), 0.2
         while self.steps < MAX_STEPS and point.delta > LEAST_DELTA * size:
             before = self.steps
-            yield (point := self.centred(point, 1e-3))
+            yield (point := self.centred(point))
             # Near the end the path is straight, and one step follows it far.
             fall = max(fall**2, 1e-3) if self.steps - before <= 1 else min(np.sqrt(fall), 0.2)
             delta = fall * point.delta
             ahead = point.x + (delta - point.delta) * point.tangent()
             point = min((Point(self, x, delta) for x in (ahead, point.x)), key=lambda p: p.value)
 
-    def centred(self, point: Point, accuracy: float) -> Point:
-        """Take Newton steps until one would gain less than this share of what delta costs."""
-        cost = self.problem.cost
+    def centred(self, point: Point) -> Point:
+        """Take Newton steps until one would gain far less than what delta costs."""
+        # The certificate needs the last points to be well centred.
+        cost, accuracy = self.problem.cost, np.clip(100 * point.delta, 1e-8, 1e-3)
         for _ in range(MAX_STEPS // 10):
             step = point.newton()
             slope = float(point.gradient @ step)
-            smoothing = cost @ (point.density * point.delta**2 / point.at.value)
+            scale = point.smoothing + point.delta * (cost @ point.share) / len(cost)
             self.steps += 1
             if (ahead := self._searched(point, step, slope)) is None:
                 break
             point = ahead
-            if -slope <= accuracy * (smoothing + point.delta * (cost @ point.share) / len(cost)):
+            if -slope <= accuracy * scale:
                 break
         return point
 
@@ -158,6 +164,8 @@ def solve_expected(problem: Problem, tol: float) -> Solution:
     with one_thread(), np.errstate(under="ignore"):
         try:
             for point in path:
+                if point.smoothing > 0.01 * (problem.flat_objective + point.value):
+                    continue
                 found = _certified(point)
                 best = found if best is None or found.gap <= max(best.gap, tol) else best
                 # At a tiny C, all that w gains may lie within the tolerance.
@@ -189,10 +197,11 @@ def _certified(point: Point) -> Solution:
         w, shift, rise = np.zeros(len(w)), 0.0, 0.0
     b = float(problem.flat_intercept + shift - problem.centre @ w)
     # Rounding in d is magnified by 1 / s. The multipliers after one more step are free of it.
-    share = point.share + point.solve(point.gradient, np.zeros(len(y)))[1] / cost
-    share = np.clip(share, 0, 1)
+    step, change = point.solve(point.gradient, np.zeros(len(y)))
+    share = np.clip(point.share + change / cost, 0, 1)
     reach = divide(normal_density(ndtri(share)), share)
-    moves = (np.asarray(point.at.gradient)[:-1] * (-y * reach)).T
+    slopes = path.derivatives.expand(np.append(point.x[:-1] + step[:-1], point.delta)).gradient
+    moves = (np.asarray(slopes)[:-1] * (-y * reach)).T
     alpha, bound, _ = balanced(problem, cost * share, problem.X - problem.centre + moves)
     objective = problem.flat_objective + rise
     if w.any():

@@ -188,14 +188,15 @@ class Search:
         losses = [
             f"{name} scores {trials.folds.score(trials.nested(places)).mean:.3f}"
             if trials.works(places).any()
-            else f"{name} collapses or fails at every setting tried{gap_hint(self.table)}"
+            else f"{name} collapses or fails at every setting tried"
             for name, places in self.places.items()
             if name not in (PLAIN.name, winner.name)
         ]
         if losses:
+            hint = gap_hint(self.table) * any("collapses" in loss for loss in losses)
             first = "The plain SVM" if winner.name == PLAIN.name else winner.name
             lines.append(
-                f"{first} wins, and is the model: {'; '.join(losses)}. "
+                f"{first} wins, and is the model: {'; '.join(losses)}{hint}. "
                 "To insist on one, give --formulation, and --deconvolve or --no-deconvolve."
             )
         if round(scores["accuracy"] - scores["constant"], 9) <= 0:

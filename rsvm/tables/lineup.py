@@ -44,7 +44,8 @@ def lineup(table: Table, options: FitOptions, steps: Pipeline, data: UncertainDa
     if free and matter and not why_inapplicable(EXPECTED.formulation, options, data, table.y):
         others.append(EXPECTED)
     # Without a guarantee to keep, only those are deconvolved that aim at accuracy.
-    bases = others or [method for method in stated if method.name in DECONVOLVABLE]
+    bases = others[: 2 if options.kernel == "linear" else 1]  # a kernel's moments take long
+    bases = bases or [method for method in stated if method.name in DECONVOLVABLE]
     deconvolved = [method._replace(deconvolved=True) for method in bases]
     if options.deconvolve:
         if reason or not deconvolved:
