@@ -16,6 +16,7 @@ import cvxpy as cp
 import numpy as np
 import pandas as pd
 import peers
+import pygmmis
 from problems import classes, problem, skewed, subjects
 from scipy.special import ndtr
 from sklearn.datasets import load_digits, make_moons
@@ -23,8 +24,18 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC, SVR, LinearSVC
 from timing import best_of, fastest_cvxpy, peak_bytes
 
-from rsvm import RobustSVC, RobustSVR, UncertainData, exact_rates, read_table, violation_rates
+from rsvm import (
+    Deconvolver,
+    RobustSVC,
+    RobustSVR,
+    UncertainData,
+    exact_rates,
+    read_table,
+    violation_rates,
+)
 from rsvm.bernstein import nu
+from rsvm.preprocessing.conditionals import Observations
+from rsvm.preprocessing.mixture import Mixture, Shrinkage, em_step
 
 
 def row(work, ours, peer="", theirs=None, target=""):
@@ -234,9 +245,57 @@ def calls(seed):
         run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
         return best_of(run, seconds=3)[0]
 
-    imports = [python("-c", code) for code in ("from rsvm import RobustSVC", "import sklearn.svm")]
+    imports = [
+        python("-c", code)
+        for code in ("from rsvm import Deconvolver, RobustSVC", "import sklearn.svm")
+    ]
     row("importing `RobustSVC`", imports[0], "sklearn.svm", imports[1])
     row("`import rsvm`", python("-c", "import rsvm"))
+
+
+def deconvolving(seed):
+    def observed(m, n, count):
+        rng = np.random.default_rng(seed)
+        true = (
+            rng.normal(size=(m, n)) + 3 * rng.normal(size=(count, n))[rng.integers(count, size=m)]
+        )
+        std = 0.5 * np.exp(rng.normal(size=(m, n)))
+        return UncertainData(true + std * rng.normal(size=(m, n)), std=std)
+
+    data = observed(2000, 10, 4)
+    rows, S = Observations(data.X, data.std**2), data.std[:, :, None] ** 2 * np.eye(10)
+    prior = Mixture(np.full(4, 0.25), data.X[:4], np.tile(9 * np.eye(10), (4, 1, 1)))
+
+    def peer(steps):
+        gmm = pygmmis.GMM(K=4, D=10)
+        gmm.amp[:], gmm.mean[:], gmm.covar[:] = prior.weights, prior.means, prior.covariances
+        pygmmis.fit(gmm, data.X, covar=S, init_method="none", miniter=steps, maxiter=steps)
+
+    ours = best_of(lambda: em_step(prior, rows.given(prior), Shrinkage(0)))[0]
+    long, short = (best_of(partial(peer, steps), 6)[0] for steps in (22, 2))  # less its start-up
+    row("A step of EM, 2,000 x 10, 4 components", ours, "pygmmis", (long - short) / 20, "10x")
+    row(
+        "`fit_transform`, 200 x 1,000",
+        best_of(partial(Deconvolver().fit_transform, observed(200, 1000, 2)))[0],
+        target="10 s",
+    )
+    for count in (1, 8):
+        data = observed(1_000_000, 20, count)
+        seconds, model = best_of(partial(Deconvolver().fit, data))
+        row(f"`fit`, 1,000,000 x 20, {model.n_components_} chosen", seconds)
+        work = partial(model.transform, data)
+        size = (peak_bytes(work) + data.X.nbytes + data.std.nbytes) / 1e9
+        row(
+            f"Its `transform`, in {size:.1f} GB with the input",
+            best_of(work)[0],
+            target="60 s, 4 GB",
+        )
+    for m, n in ((200, 10), (5000, 30)):
+        X, y, fields = problem("chebyshev", m, n, seed)
+        times = (
+            best_of(partial(fit, name, X, y, fields))[0] for name in ("expected_hinge", "chebyshev")
+        )
+        row(f"`expected_hinge`, {m:,} x {n}", next(times), "`chebyshev`", next(times))
 
 
 def reading(seed):
@@ -258,7 +317,18 @@ def reading(seed):
 
 SECTIONS = {
     f.__name__: f
-    for f in (cones, linear, shapes, scale, sampling, beyond, calls, replicates, reading)
+    for f in (
+        cones,
+        linear,
+        shapes,
+        scale,
+        sampling,
+        beyond,
+        calls,
+        replicates,
+        reading,
+        deconvolving,
+    )
 }
 
 if __name__ == "__main__":
