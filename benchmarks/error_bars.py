@@ -81,7 +81,10 @@ def trial(draw, uneven, rng):
     }
     robust = RobustSVC("chebyshev", epsilon=EPSILON)
     for name, (data, *_) in {"collapse": stated, "collapse, deconvolved": deconvolved}.items():
-        found[name] = collapse_threshold(robust, data, y)
+        try:
+            found[name] = collapse_threshold(data, y, robust)
+        except ValueError:  # it collapses at every epsilon
+            found[name] = 1
     if not robust.fit(deconvolved[0], y).collapsed_:
         margin = (2 * y - 1) * robust.decision_function(steps[-1].transform(true))
         found[f"violated at {EPSILON}"] = np.mean(margin < 1 - robust.slack_ - 1e-9)
@@ -100,6 +103,7 @@ if __name__ == "__main__":
             k: [trial(d, uneven, rng) for _ in range(arguments.repeats)] for k, d in SETS.items()
         }
         means = pd.DataFrame({name: pd.DataFrame(rows).mean() for name, rows in runs.items()}).T
+        means = means[list(max((row for rows in runs.values() for row in rows), key=len))]
         ratios = means.iloc[:, :5].div(means["plain SVM"], axis=0)
         means.loc["Geometric mean, over the plain SVM's"] = np.exp(np.log(ratios).mean())
         print(f"{title}\n{means.round(3).to_string()}\n")

@@ -245,10 +245,7 @@ def calls(seed):
         run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
         return best_of(run, seconds=3)[0]
 
-    imports = [
-        python("-c", code)
-        for code in ("from rsvm import Deconvolver, RobustSVC", "import sklearn.svm")
-    ]
+    imports = [python("-c", code) for code in ("from rsvm import RobustSVC", "import sklearn.svm")]
     row("importing `RobustSVC`", imports[0], "sklearn.svm", imports[1])
     row("`import rsvm`", python("-c", "import rsvm"))
 

@@ -175,6 +175,24 @@ def test_awkward_data_comes_no_further_from_the_truth(kind):
         assert (np.abs(found.X - true) <= 3 * found.marginal_std).mean() > 0.9
 
 
+@pytest.mark.parametrize("kind", ["counts", "exact zeros", "relative errors"])
+def test_precise_values_that_are_unlike_the_rest_do_not_set_the_scale(kind):
+    rng = np.random.default_rng(0)
+    true = rng.gamma(1, 5, (2000, 1))
+    std = np.sqrt(X := rng.poisson(true) * 1.0)
+    if "counts" not in kind:
+        true = np.exp(2 * rng.normal(size=true.shape)) if "relative" in kind else true * (X > 0)
+        std = 0.2 * true if "relative" in kind else 1.0 * (true > 0)
+        X = true + std * rng.normal(size=true.shape)
+    found = Deconvolver().fit_transform(UncertainData(X, std=std))
+    noisy = std > 0
+    before, after = (np.abs(each - true)[noisy] / std[noisy] for each in (X, found.X))
+    assert (
+        after.mean() < 1.3 * before.mean()
+        and np.median(found.marginal_std[noisy] / std[noisy]) > 0.3
+    )
+
+
 def test_one_far_value_does_not_drag_the_others_along():
     rng = np.random.default_rng(0)
     model = Deconvolver().fit(observe(rng.multivariate_normal(MEAN, COV, 500), rng))

@@ -40,6 +40,7 @@ def trained(request, tmp_path_factory):
 def test_deconvolving_wins_where_the_noise_is_uneven(trained):
     model, _, right = trained
     assert model.summary[0].startswith("Model: deconvolved")
+    assert "rests on the prior" in " ".join(model.summary)
     assert 1 - right.mean() < 0.8 * (1 - model.scores["plain"])
     assert abs(right.mean() - model.scores["accuracy"]) < 3 * model.scores["standard_error"]
 
@@ -55,8 +56,35 @@ def test_the_probability_is_calibrated_on_new_rows(trained):
 def test_the_statement_on_new_points_holds_on_them(trained):
     model, results, right = trained
     share, said = np.mean(right & (results.flip_bound <= 0.1)), model.scores
-    assert said["certified_low"] < share and share == pytest.approx(said["certified"], abs=0.06)
+    # The folds' models have a fifth fewer rows, and may have other priors.
+    assert said["certified_low"] < share < said["certified_low"] + 0.15
     assert f"at least {said['certified_low']:.1%} of new ones" in " ".join(model.summary)
+
+
+def test_it_counts_points_even_if_the_score_is_balanced(tmp_path):
+    def draw(m, seed):
+        rng, y = np.random.default_rng(seed), np.arange(m) % 10 == 0
+        std = np.where(y, 0.05, 0.8)
+        return pd.DataFrame({"x": 3 * y + std * rng.normal(size=m), "x_err": std, "diagnosis": y})
+
+    model = fit_table(table_of(draw(500, 0), tmp_path), C=1, balanced=True, formulation="nominal")
+    results = model.predict(new := draw(5000, 1))
+    safe = (results.prediction == new.diagnosis.astype(str)) & (results.flip_bound <= 0.1)
+    assert model.scores["certified"] == pytest.approx(safe.mean(), abs=0.06)
+
+
+def test_deconvolving_is_left_out_where_it_would_mislead_or_cannot_run(rsvm):
+    frame = uneven(60, 0, n=2)
+    boxed = frame.assign(
+        **{f"x{j}_{e}": frame[f"x{j}"] + d for j in "01" for e, d in (("lo", -1), ("hi", 1))}
+    )
+    assert rsvm.fit(boxed.drop(columns="x0_err"), "-C", 1) == 0 and "only bounds" in rsvm.out
+    kernel = "--kernel", "rbf", "--noise", "uniform_box", "--n-landmarks", 10, "--gamma", 0.3
+    assert rsvm.fit(boxed, "-C", 1, "--epsilon", 0.9, *kernel) == 0 and "deconv" not in rsvm.out
+    assert rsvm.fit(frame, "-C", 1, "--deconvolve", "--sigmas", 2) == 0
+    assert rsvm.predict(frame).flip_bound.min() > 0
+    apart = frame.assign(x0=100.0 * frame.diagnosis + frame.x1 / 100, x0_err=1)
+    assert rsvm.fit(apart, "-C", "inf") == 0
 
 
 def test_its_bound_is_clopper_and_pearsons_and_allows_for_groups():
@@ -71,9 +99,10 @@ def test_its_bound_is_clopper_and_pearsons_and_allows_for_groups():
 @pytest.mark.parametrize("options", [{"formulation": "nominal"}, {"kernel": "rbf", "gamma": 0.1}])
 def test_a_vaguer_row_is_less_sure(tmp_path, options):
     model = fit_table(table_of(uneven(200, 0), tmp_path), C=1, deconvolve=False, **options)
-    row = {f"x{j}": 1.2 for j in range(5)} | {f"x{j}_err": [0.01, 1, 2] for j in range(5)}
+    row = {f"x{j}": 1.2 for j in range(5)} | {f"x{j}_err": [0.01, 1, 1e6] for j in range(5)}
     results = model.predict(pd.DataFrame(row))
     assert np.ptp(results.score) < 1e-9 and (results.probability.diff()[1:] < 0).all()
+    assert results.probability[2] == pytest.approx(0.5, abs=1e-3)
 
 
 def test_the_variance_of_a_kernels_margin_is_the_sampled_one():
@@ -93,7 +122,7 @@ def test_a_guarantee_that_rests_on_the_prior_says_so(rsvm):
         and "collapses" in rsvm.err
     )
     assert rsvm.fit(frame, "-C", 1, "--epsilon", 0.2) == 0
-    assert "Model: deconvolved chebyshev" in rsvm.out and "rests on the prior" in rsvm.out
+    assert "Model: deconvolved chebyshev" in rsvm.out and "rests on the fitted prior" in rsvm.out
     precise = frame.assign(**{name: 0.3 for name in frame.filter(like="_err")})
     precise.iloc[:, :5] = precise.iloc[:, :5].clip(-1, 2)
     assert rsvm.fit(precise, "-C", 1, "--epsilon", 0.4) == 0 and "prior" not in rsvm.out

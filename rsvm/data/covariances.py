@@ -43,7 +43,8 @@ class SubjectCovariances:
 
     def of_means(self) -> Self:
         """Those of the errors of the subjects' means, and not of their next measurements."""
-        return self._times(1 / (self.k + 1 + self.overfit), self.overfit)
+        means = self._times(1 / (self.k + 1 + self.overfit), self.overfit)
+        return replace(means, variance=self.variance)  # what was filled in does not average out
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -41,6 +41,9 @@ def margins(fitted: Fitted, data: UncertainData) -> Margins:
     factor, variance = stated.gaussian_factor(data), np.zeros(len(data))
     for j, axis in enumerate(np.eye(data.shape[1]) if factor.any() else ()):
         step = np.sqrt(3) * (factor * axis if factor.ndim == 2 else factor[:, :, j])
+        # Past the kernel's reach the score is flat. A longer step is cut, and then extrapolated.
+        cut = np.maximum(fitted.features.kernel.gamma * row_dot(step, step), 1)
+        step /= np.sqrt(cut)[:, None]
         up, down = (row_dot(fitted.scores(data.X + move), contrast) for move in (step, -step))
-        variance += (up - down) ** 2 / 12 + (up + down - 2 * lead) ** 2 / 18
+        variance += cut * ((up - down) ** 2 / 12 + (up + down - 2 * lead) ** 2 / 18)
     return Margins(winners, lead, variance)

@@ -32,7 +32,8 @@ class Deconvolver(Estimating):
     becomes its posterior mean and covariance, so that a vague value leans on the row's precise
     ones. An exact value stays as it is, and a missing one is one with an infinite error.
 
-    A guarantee on the output is about the true values, and rests on the fitted prior.
+    A guarantee on the output is about the true values, and rests on the fitted prior. It assumes
+    that an error's size says nothing of the true value.
 
     Parameters
     ----------
@@ -222,21 +223,31 @@ def _sample(data: UncertainData, rng: np.random.Generator) -> UncertainData:
 
 
 def _centres_and_spreads(data: UncertainData) -> tuple[Array, Array]:
-    """Rough ones of the true values, from the observations that are precise enough to show them."""
+    """Rough ones of each feature's true values."""
     found = []
     for j, (x, errors) in enumerate(zip(data.X.T, _errors(data).T, strict=True)):
-        if not (there := ~np.isnan(x)).any():
+        if not (there := np.flatnonzero(~np.isnan(x))).size:
             raise ValueError(f"{checks.feature(j, data.feature_names)} has no value in any row")
-        order = np.argsort(errors[there], kind="stable")
-        x, errors, spread = x[there][order], errors[there][order], 0.0
-        for _ in range(4):
-            largest = max(spread, errors[min(len(x) - 1, max(9, len(x) // 10))])
-            used = np.sort(x[errors <= largest])
-            low, centre, high = used[(np.array([0.1, 0.5, 0.9]) * len(used)).astype(int)]
-            spread = (high - low) / 2.56 or used.std() * (used[0] < used[-1])
-        # Taking the noise out leaves no less than so many values can resolve.
-        noise, least = np.median(errors[: len(used)]) ** 2, np.clip(2 / np.sqrt(len(used)), 0.1, 1)
-        spread = np.sqrt(max(spread**2 - noise, least * max(spread**2, noise)))
-        found.append((centre, spread or 1e-9 * (abs(centre) or 1)))
+        order = there[np.argsort(errors[there], kind="stable")]
+        found.append(_centre_and_spread(x[order], errors[order]))
     centres, spreads = np.transpose(found)
     return centres, spreads
+
+
+def _centre_and_spread(x: Array, errors: Array) -> tuple[float, float]:
+    """From as many of the values, the most precise first, as spread clearly more than their errors.
+
+    The precise ones alone may be unlike the rest, as the counts of 0 are.
+    """
+    count, least = len(x), min(len(x), 10 + int(np.count_nonzero(errors == 0)))
+    while True:
+        used, noise = np.sort(x[:count]), float(np.mean(np.minimum(errors[:count], 1e150) ** 2))
+        low, centre, high = used[(np.array([0.1, 0.5, 0.9]) * count).astype(int)]
+        variance = ((high - low) / 2.56) ** 2 or used.var() * (used[0] < used[-1])
+        if variance > (1.5 + 6 / np.sqrt(count)) * noise:
+            return centre, np.sqrt(variance - noise)
+        if count == least:
+            break
+        count = max(least, int(0.8 * count))
+    # The errors hide the spread, so it is at most about theirs.
+    return centre, max(np.sqrt(variance), errors[least - 1]) or 1e-9 * (abs(centre) or 1)

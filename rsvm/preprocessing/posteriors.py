@@ -24,7 +24,7 @@ def posteriors(rows: Observations, prior: Prior) -> tuple[Array, Array, Array]:
     cauchy = np.log(2 / (np.pi * total)) / 2 - np.log1p(squares / total)
     if (far := cauchy.sum(axis=1) > likelihood + np.log(OUTLIER_ODDS)).any():
         variances = rows.variances[far]
-        spread = np.maximum(squares[far] - 9 * variances, 1)
+        spread = np.maximum(squares[far] - 16 * variances, 1)
         trust = spread / (spread + variances)
         mean[far], matrices[far], diagonal[far] = trust * rows.X[far], 0, trust * variances
         if isinstance(prior, Mixture):

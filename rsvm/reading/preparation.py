@@ -25,7 +25,7 @@ def preparation(layout: Layout, scaling: str = "robust", deconvolved: bool = Fal
         steps.append(("averager", ReplicateAverager()))
     if deconvolved:
         steps.append(("deconvolver", Deconvolver()))
-    if layout.sigmas is not None:
+    elif layout.sigmas is not None:  # they count stated errors, and not a posterior's
         sigmas = {"sigmas": layout.sigmas}
         steps.append(("bounds", FunctionTransformer(UncertainData.with_bounds, kw_args=sigmas)))
     return Pipeline([*steps, ("scaler", UncertainScaler(scaling))])

@@ -63,22 +63,18 @@ class Trials:
         order = ranking(~self._outer(candidates[:, None]) @ self.folds.weight + handicap, works)
         return list(dict.fromkeys(candidates[[order[0], *order[works[order]], -1]].tolist()))
 
-    def choices(self, among: Sequence[int], handicap: Array | float = 0) -> list[int]:
-        """For each fold, the candidate that the other folds choose."""
+    def outcome(self, choices: Sequence[int]) -> Array:
+        """Where each point is right, under the candidate for its fold."""
+        return self._outer(np.array(choices)[self.folds.fold]).astype(float)
+
+    def nested(self, among: Sequence[int], handicap: Array | float = 0) -> Array:
+        """Where each point is right, under the candidate that the other folds choose."""
         choices = []
         for i in range(self.folds.count):
             weight = self.folds.weight * (self.folds.fold != i)
             error = ~self.right[among, i] @ weight / weight.sum() + handicap
             choices.append(among[ranking(error, self.usable[among, i].all(axis=1))[0]])
-        return choices
-
-    def outcome(self, choices: Sequence[int]) -> Array:
-        """Where each point is right, under the candidate for its fold."""
-        return self._outer(np.array(choices)[self.folds.fold]).astype(float)
-
-    def nested(self, among: Sequence[int]) -> Array:
-        """Where each point is right, under the candidate that the other folds choose."""
-        return self.outcome(self.choices(among))
+        return self.outcome(choices)
 
 
 def cross_validate(

@@ -4,7 +4,7 @@ import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
-from rsvm.errors import SmallClassError
+from rsvm.errors import InseparableError, SmallClassError, UncertifiedError
 from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations import FORMULATIONS, Formulation, resolve
@@ -77,9 +77,12 @@ def why_inapplicable(
 ) -> str | None:
     """The formulation's own objection to the table, found by fitting a few points."""
     few = np.concatenate([np.flatnonzero(y == label)[:3] for label in np.unique(y)[:2]])
+    hard = np.inf in options.knobs.get("C", ())
     try:
         weakest = candidates(formulation, options, data.shape[1])[-1]
-        fit_quietly(weakest.set_params(C=1.0), data[few], y[few])
+        fit_quietly(weakest.set_params(C=np.inf if hard else 1.0), data[few], y[few])
+    except (InseparableError, UncertifiedError):
+        return None
     except ValueError as error:
         return explain(error)
     return None

@@ -25,7 +25,7 @@ from rsvm.selection.grids import knobs_of, settings
 from rsvm.selection.tuning import cross_validate, is_constant, refit
 from rsvm.tables import candidates as choices
 from rsvm.tables.messages import chosen_settings, guarantee, uncovered
-from rsvm.tables.methods import DECONVOLVABLE, PLAIN, Method, why_not_deconvolved
+from rsvm.tables.methods import DECONVOLVABLE, PLAIN, Method, why_not_deconvolved, why_unsuited
 from rsvm.tables.options import CompareSettings, FitOptions
 
 BOOSTING, ERRORS_ALONE = "gradient_boosting", "error_bars_alone"
@@ -116,16 +116,17 @@ def plan(settings: CompareSettings) -> Comparison:
     data = preparation(layout, options.scaling).fit_transform(table.rows)
     stated = table.rows.states_uncertainty
     unfit = why_not_deconvolved(table, options)
-    for name, (formulation, deconvolved) in methods.items():
+    for name, method in methods.items():
+        formulation, deconvolved = method
         reason: str | None = "not asked for"
         wanted = not asked or formulation.name in asked
         if name == PLAIN.name or (wanted and (deconvolved or not options.deconvolve)):
-            reason = choices.why_inapplicable(formulation, options, data, table.y)
+            reason = (deconvolved and unfit) or why_unsuited(method, options, data, table.y)
         if name == PLAIN.name and reason:
             raise ValueError(reason)
         # On exact values, a set's size would be made up, and the expected hinge is the hinge.
         idle = data.is_plain and (formulation.knobs or formulation.noise) and not asked
-        reasons[name] = NO_UNCERTAINTY if idle else reason or (unfit if deconvolved else None)
+        reasons[name] = NO_UNCERTAINTY if idle else reason
     reasons |= {BOOSTING: None, ERRORS_ALONE: None if stated else NO_UNCERTAINTY}
     skipped = {name: reason for name, reason in reasons.items() if reason}
     return Comparison(

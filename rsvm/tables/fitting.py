@@ -6,17 +6,20 @@ from operator import add
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
-from rsvm.errors import SmallClassError
+from rsvm.errors import InseparableError, SmallClassError, UncertifiedError
+from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.knobs import EPSILON
+from rsvm.phrases import counted
 from rsvm.reading.table import Table
 from rsvm.selection.folds import Folds
-from rsvm.selection.tuning import Trials, cross_validate, is_constant, refit
+from rsvm.selection.tuning import Trials, cross_validate, is_constant
 from rsvm.tables.candidates import can_weaken, candidates, folds_of
 from rsvm.tables.held_out import HeldOut
 from rsvm.tables.lineup import lineup
@@ -132,11 +135,12 @@ class Search:
         if trials is None:
             lines.append("Not cross-validated: a class is too small for that.")
         else:
-            held, choices = HeldOut(self.table, trials, self.estimators), self._choices(trials)
+            held, nested = HeldOut(self.table, trials, self.estimators), self._nested(trials)
             scores, calibration = self._scores(trials), held.calibration(winner)
             lines += self._account(trials, scores, method)
             epsilon = model.epsilon if "epsilon" in method.formulation.knobs else EPSILON.default
-            if self.table.rows.states_uncertainty and (safe := held.safe_share(choices, epsilon)):
+            stated = self.table.rows.states_uncertainty
+            if stated and (safe := held.safe_share(winner, nested, epsilon)):
                 scores |= {"certified": safe.mean, "certified_low": safe.least}
                 lines.append(
                     f"New points: {safe.mean:.1%} of the held-out ones are right, with a "
@@ -156,19 +160,25 @@ class Search:
             weakest = (self.places[method.name][-1] for method in self.lineup.allowed)
             order = list(dict.fromkeys([*order, *weakest]))
         for c in order:
-            model = refit([self.estimators[c]], self._prepared(self.methods[c])[1], self.table.y)
+            data = self._prepared(self.methods[c])[1]
+            try:
+                model = fit_quietly(clone(self.estimators[c]), data, self.table.y)
+            except (InseparableError, UncertifiedError):
+                if c == order[-1]:
+                    raise
+                continue
             if not is_constant(model):
                 return c, model
         versions = [self._prepared(method)[1] for method in self.lineup.allowed]
         versions = list({id(data): data for data in versions}.values())
         raise ValueError(collapse_advice(model, versions, self.table.y) + gap_hint(self.table))
 
-    def _choices(self, trials: Trials) -> list[int]:
-        return trials.choices(self.allowed, self._handicap(trials))
+    def _nested(self, trials: Trials) -> Array:
+        return trials.nested(self.allowed, self._handicap(trials))
 
     def _scores(self, trials: Trials) -> dict[str, float]:
         score = trials.folds.score
-        overall = score(trials.outcome(self._choices(trials)))
+        overall = score(self._nested(trials))
         return {
             "accuracy": overall.mean,
             "standard_error": overall.error,
@@ -207,8 +217,13 @@ class Search:
 
     def _warnings(self, steps: Pipeline, model: RobustSVC) -> list[str]:
         lines = list(self.lineup.notes)
-        if "deconvolver" in steps.named_steps and not steps["deconvolver"].converged_:
-            lines.append("The deconvolver's EM has not converged, so its prior may be inexact.")
+        if "deconvolver" in steps.named_steps:
+            count = counted(steps["deconvolver"].n_components_, "Gaussian")
+            lines.append(
+                "The values are deconvolved, so flip_bound is about a row's true values, and "
+                f"rests on the prior that was fitted to this table: {count}"
+                + ("." if steps["deconvolver"].converged_ else ", for which EM has not converged.")
+            )
         if model.collapsed_ and model.fitted_.classes is not None:
             pairs = model.fitted_.classes.contests(model.fitted_.collapsed)
             lines.append(f"Collapsed, so that the features play no part in it: {pairs}.")

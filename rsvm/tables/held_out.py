@@ -13,7 +13,7 @@ from rsvm.errors import InseparableError, UncertifiedError
 from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.margins import Margins, margins
 from rsvm.estimators.svc import RobustSVC
-from rsvm.evaluation.intervals import least_share
+from rsvm.evaluation.intervals import estimate, least_share
 from rsvm.reading.table import Table
 from rsvm.selection.calibration import Calibration
 from rsvm.selection.tuning import Trials
@@ -32,6 +32,9 @@ class HeldOut:
     def __init__(self, table: Table, trials: Trials, estimators: Sequence[RobustSVC]) -> None:
         self.table, self.trials, self.folds = table, trials, trials.folds
         self.estimators, self.tested = estimators, cache(self._tested)
+        _, self.classes, sampled = np.unique(self.folds.y, return_inverse=True, return_counts=True)
+        # The classes weigh as in the table, even if the score is balanced.
+        self.weights = (np.unique(table.y, return_counts=True)[1] / sampled)[self.classes]
 
     def _tested(self, candidate: int, fold: int) -> tuple[RobustSVC, UncertainData]:
         steps, held = self.trials.steps[candidate][fold], self.folds.fold == fold
@@ -40,28 +43,31 @@ class HeldOut:
         )
         return fit_quietly(clone(self.estimators[candidate]), train, self.folds.y[~held]), test
 
-    def _gathered(self, choices: Sequence[int], measure: Callable[..., Array]) -> Array:
-        """measure(model, points) for every point, by the candidate that is chosen for its fold."""
-        parts = [measure(*self.tested(candidate, i)) for i, candidate in enumerate(choices)]
+    def _gathered(self, candidate: int, measure: Callable[..., Array]) -> Array:
+        """measure(model, points) for every point, by the model that was trained without it."""
+        parts = [measure(*self.tested(candidate, fold)) for fold in range(self.folds.count)]
         return np.concatenate(parts, axis=-1)[..., self.folds.fold.argsort(stable=True).argsort()]
 
     def calibration(self, candidate: int) -> Calibration | None:
         """That of one candidate, unless it has no solution in some fold."""
-        choices, folds = [candidate] * self.folds.count, self.folds
         try:
-            found = self._gathered(choices, lambda m, data: np.array(margins(m.fitted_, data)))
+            found = self._gathered(candidate, lambda m, data: np.array(margins(m.fitted_, data)))
         except (InseparableError, UncertifiedError):
             return None
-        classes, k, sampled = np.unique(folds.y, return_inverse=True, return_counts=True)
-        # The classes weigh as in the table, even if the score is balanced.
-        weights = (np.unique(self.table.y, return_counts=True)[1] / sampled)[k]
-        return Calibration.fit(Margins(*found), found[0] == k, weights, len(classes))
+        right, count = found[0] == self.classes, self.classes.max() + 1
+        return Calibration.fit(Margins(*found), right, self.weights, count)
 
-    def safe_share(self, choices: Sequence[int], epsilon: float) -> Share | None:
-        """Of the points that are right and whose flip_bound is at most epsilon, if there is any."""
+    def safe_share(self, candidate: int, nested: Array, epsilon: float) -> Share | None:
+        """Of the points that are right and whose flip_bound is at most epsilon, if there is any.
+
+        The candidate was chosen on these points. So what it gains on the `nested` outcome, which
+        had no such luck, is taken off.
+        """
         try:
-            bounds = self._gathered(choices, RobustSVC.flip_bound)
+            bounds = self._gathered(candidate, RobustSVC.flip_bound)
         except (ValueError, UncertifiedError):
             return None
-        found = self.folds.score(self.trials.outcome(choices) * (bounds <= epsilon))
-        return Share(found.mean, least_share(found))
+        right = self.trials.outcome([candidate] * self.folds.count)
+        found = estimate(right * (bounds <= epsilon), self.weights, self.folds.groups)
+        luck = max(float(np.average(right - nested, weights=self.weights)), 0)
+        return Share(found.mean, max(least_share(found) - luck, 0))

@@ -6,7 +6,7 @@ from sklearn.pipeline import Pipeline
 
 from rsvm.data import UncertainData
 from rsvm.reading.table import Table
-from rsvm.tables.candidates import contenders, why_inapplicable
+from rsvm.tables.candidates import contenders
 from rsvm.tables.methods import (
     DECONVOLVABLE,
     EXPECTED,
@@ -14,6 +14,7 @@ from rsvm.tables.methods import (
     Method,
     errors_matter,
     why_not_deconvolved,
+    why_unsuited,
 )
 from rsvm.tables.options import FitOptions
 
@@ -41,15 +42,18 @@ def lineup(table: Table, options: FitOptions, steps: Pipeline, data: UncertainDa
     reason, matter = why_not_deconvolved(table, options), errors_matter(steps, data.marginal_std)
     matter &= table.rows.states_uncertainty
     others = [PLAIN] * free
-    if free and matter and not why_inapplicable(EXPECTED.formulation, options, data, table.y):
+    if free and matter and not why_unsuited(EXPECTED, options, data, table.y):
         others.append(EXPECTED)
     # Without a guarantee to keep, only those are deconvolved that aim at accuracy.
     bases = others[: 2 if options.kernel == "linear" else 1]  # a kernel's moments take long
     bases = bases or [method for method in stated if method.name in DECONVOLVABLE]
     deconvolved = [method._replace(deconvolved=True) for method in bases]
+    objections = {each.name: why_unsuited(each, options, data, table.y) for each in deconvolved}
+    deconvolved = [each for each in deconvolved if not objections[each.name]]
     if options.deconvolve:
         if reason or not deconvolved:
-            cause = reason or f"it is for {', '.join(DECONVOLVABLE)}"
+            others_only = f"it is for {', '.join(DECONVOLVABLE)}"
+            cause = reason or next(iter(objections.values()), others_only)
             raise ValueError(f"--deconvolve does not apply: {cause}")
         return Lineup(deconvolved, deconvolved, free)
     # Whoever names the plain SVM wants it plain.

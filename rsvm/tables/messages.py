@@ -65,8 +65,8 @@ def guarantee(model: RobustSVC, table: Table, deconvolved: bool) -> list[str]:
     lines = [f"Guarantee: each covered training point stays correctly classified {promise}."]
     if deconvolved:
         lines.append(
-            "The values are deconvolved, so the noise is a true value's distance from its "
-            "estimate, and the guarantee rests on the prior that was fitted to this table."
+            "Here the noise is a true value's distance from its deconvolved estimate, so the "
+            "guarantee rests on the fitted prior."
         )
     if model.noise is not None and model.bound_:
         lines.append(f"With the kernel, this holds for {model.noise} noise only.")
