@@ -205,8 +205,14 @@ class Search:
         if losses:
             hint = gap_hint(self.table) * any("collapses" in loss for loss in losses)
             first = "The plain SVM" if winner.name == PLAIN.name else winner.name
+            favoured = np.any(self._handicap(trials)) and not winner.deconvolved
+            first += (
+                " is the model, as deconvolving gains too little"
+                if favoured
+                else " wins, and is the model"
+            )
             lines.append(
-                f"{first} wins, and is the model: {'; '.join(losses)}{hint}. "
+                f"{first}: {'; '.join(losses)}{hint}. "
                 "To insist on one, give --formulation, and --deconvolve or --no-deconvolve."
             )
         if round(scores["accuracy"] - scores["constant"], 9) <= 0:

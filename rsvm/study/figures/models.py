@@ -10,7 +10,8 @@ from rsvm.study.figures.layout import Style
 TITLE = "Each model in the plane"
 CAPTION = (
     "Each point with its set, at η = 1, ε = 0.15 and C = 10. Crosses are the worst-case points of "
-    "the support vectors (for best_case, the best). The lines are the boundary and the margin."
+    "the support vectors (for best_case, the best; for expected_hinge, the dual solution's). The "
+    "lines are the boundary and the margin."
 )
 
 
