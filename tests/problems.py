@@ -8,7 +8,8 @@ import numpy as np
 from rsvm import UncertainData
 from rsvm.formulations import FORMULATIONS
 
-CONVEX = [name for name in FORMULATIONS if name != "best_case"]
+# The convex formulations that have a set.
+CONVEX = [name for name in FORMULATIONS if name not in ("best_case", "expected_hinge")]
 KINDS = [
     "plain", "mixed_scales", "tiny_data", "huge_data", "large_offset", "tiny_C", "huge_C",
     "hard_margin", "singular", "zero_width", "duplicates", "collinear", "imbalance", "two_points",

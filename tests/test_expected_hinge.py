@@ -8,7 +8,7 @@ from scipy.stats import norm
 from sklearn.datasets import load_iris, make_moons
 from sklearn.svm import SVC
 
-from rsvm import CollapseWarning, RobustSVC, RobustSVR, UncertainData
+from rsvm import CollapseWarning, RobustSVC, RobustSVR, UncertainData, check_formulation
 from rsvm.estimators.base import fit_quietly
 
 
@@ -93,6 +93,10 @@ def test_it_shuns_the_noisy_feature_and_collapses_only_if_it_must():
         RobustSVC("expected_hinge", C=np.inf).fit(data, y)
     with pytest.raises(ValueError, match="needs std or cov"):
         RobustSVC("expected_hinge").fit(UncertainData(data.X, radius=1), y)
+
+
+def test_it_meets_the_contract():
+    check_formulation("expected_hinge")
 
 
 def test_a_weight_is_a_repeated_row():

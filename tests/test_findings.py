@@ -85,7 +85,7 @@ def test_the_sentences_follow_the_tables(tables):
     tables["guarantee"].loc[tables["guarantee"].model == "bernstein", "worst_over_bound"] = 12.345
     assert "12.35 ε for bernstein" in said(tables, "What if the features")
     accuracy[["low", "difference", "high"]] = -0.03, -0.02, -0.01
-    robust = (~accuracy.model.isin(["nominal", "best_case"])).sum()
+    robust = (~accuracy.model.isin(["nominal", "best_case", "expected_hinge"])).sum()
     assert "In some cases. With C" in said(tables, "Does robustness")
     assert f"below 0 in {robust} and above it in 0 of the {robust}" in said(tables, "Does robust")
 

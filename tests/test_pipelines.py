@@ -178,7 +178,7 @@ def test_the_plot_shows_the_real_sets_boundary_and_margin(kernel):
 def test_every_formulation_is_drawn(name):
     data, y = blobs(20, 2)
     sets, _ = drawn(RobustSVC(name, p=1).fit(data, y), data, y)
-    assert len(sets) == (0 if name == "nominal" else 20)
+    assert len(sets) == (0 if name in ("nominal", "expected_hinge") else 20)
 
 
 def test_several_classes_are_drawn_and_three_features_are_not():

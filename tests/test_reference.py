@@ -38,7 +38,7 @@ def test_the_readme_quotes_the_sweeps_worst_rates_and_every_row_of_accuracy():
 
 def test_models_without_a_promise_have_no_verdict():
     runs = export.read(TABLES, "runs")
-    silent = runs.formulation.isin(["nominal", "best_case"])
+    silent = runs.formulation.isin(["nominal", "best_case", "expected_hinge"])
     assert (runs.bound[silent] == 1).all() and (runs.verdict.isna() == silent).all()
 
 

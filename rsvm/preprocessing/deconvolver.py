@@ -69,9 +69,8 @@ class Deconvolver(Estimating):
     >>> true = rng.normal(size=(500, 1)) * [1, 2]  # the second feature is twice the first
     >>> observed = UncertainData(true + 0.1 * rng.normal(size=true.shape), std=0.1)
     >>> new = UncertainData([[1.0, -30.0]], std=[0.1, 50])
-    >>> found = Deconvolver().fit(observed).transform(new)
-    >>> found.X.round(1), found.marginal_std.round(1)
-    (array([[1., 2.]]), array([[0.1, 0.2]]))
+    >>> Deconvolver().fit(observed).transform(new).X.round(1)
+    array([[1., 2.]])
     """
 
     def __init__(

@@ -16,9 +16,6 @@ import numpy as np
 
 from rsvm.arrays import Array
 
-# Of each variance, added to it. One far outlier would otherwise make a covariance singular.
-JITTER = 1e-7
-
 
 class Conditional:
     """The true values of a block of b rows, given their observations and each of K components."""
@@ -47,6 +44,7 @@ class Shrinkage(NamedTuple):
 
     plain: float
     pooled: float = 0.0
+    jitter: float = 0.0  # this share of each variance is added to it
 
 
 @dataclass(frozen=True)
@@ -78,8 +76,10 @@ class Mixture:
         scatter = scatter - first[:, :, None] * step[:, None, :] + rows.plain * np.eye(n)
         if rows.pooled:
             scatter += rows.pooled * self._pool
-        cov = (scatter + scatter.swapaxes(1, 2)) / (2 * (count + sum(rows)))[:, None, None]
-        np.einsum("kjj->kj", cov)[:] *= 1 + JITTER
+        cov = (scatter + scatter.swapaxes(1, 2)) / (2 * (count + rows.plain + rows.pooled))[
+            :, None, None
+        ]
+        np.einsum("kjj->kj", cov)[:] *= 1 + rows.jitter
         return type(self)(count / count.sum(), self.means + step, cov)
 
     def beyond(self, start: Self, stride: float) -> Self:
@@ -119,7 +119,7 @@ class FactorMixture:
         r = self.loadings.shape[2]
         gram = factors + np.diag([rows.plain] * r + [0])
         slopes = np.linalg.solve(gram, cross.swapaxes(1, 2)).swapaxes(1, 2)
-        left = squares * (1 + JITTER) + rows.plain - (slopes * cross).sum(axis=2)
+        left = squares * (1 + rows.jitter) + rows.plain - (slopes * cross).sum(axis=2)
         variances = left / (count + rows.plain)[:, None]
         return type(self)(
             count / count.sum(), self.means + slopes[..., r], slopes[..., :r], variances

@@ -15,6 +15,7 @@ ROWS_PER_COMPONENT = 10
 MAX_ROWS, MAX_CHOOSING_ROWS = 10_000, 2_000
 # A covariance is full up to the first count of features, and up to the second if rows abound.
 FEW_FEATURES, MAX_FULL_FEATURES, MAX_FACTORS = 24, 50, 16
+JITTER = 1e-7  # or one far outlier would make a covariance singular
 CLIP = 4  # spreads: an outlier must not decide where EM starts
 
 
@@ -63,7 +64,7 @@ def improved(prior: P, rows: Observations, tol: float, max_iter: int) -> Fit:
     objectives: list[float] = []
     # Few rows for their features need more imagined ones. Components borrow from each other.
     plain = 1.0 if isinstance(prior, FactorMixture) else max(0.2, n * n / (3 * m))
-    shrinkage = Shrinkage(plain, 2 * n * (len(prior.weights) > 1))
+    shrinkage = Shrinkage(plain, 2 * n * (len(prior.weights) > 1), JITTER)
     trial, stride, least = prior, 1.0, tol * n / min(m, MAX_CHOOSING_ROWS)
     while len(objectives) < max_iter:
         ahead, likelihood = em_step(trial, rows.given(trial), shrinkage)

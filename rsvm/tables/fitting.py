@@ -50,7 +50,7 @@ def fit_table(table: Table, **options: Any) -> TableModel:
     >>> from rsvm import read_table
     >>> from rsvm.tables.fitting import fit_table
     >>> table = read_table("data/examples/wdbc.csv", label="diagnosis")
-    >>> fit_table(table, C=1, epsilon=0.2).summary[0]
+    >>> fit_table(table, C=1, epsilon=0.2, deconvolve=False).summary[0]
     'Model: chebyshev, C = 1, epsilon = 0.2, linear kernel.'
     """
     return Search(table, FitOptions(**options)).run()
