@@ -13,6 +13,7 @@ from rsvm.study.seeds import stream
 
 ROOT = Path(__file__).parents[1]
 TABLES = ROOT / "results/reference/tables"
+SILENT = ["nominal", "best_case", "expected_hinge"]  # they promise nothing
 
 
 def test_each_number_of_the_readmes_findings_is_in_the_table_of_findings():
@@ -32,13 +33,13 @@ def test_the_readme_quotes_the_sweeps_worst_rates_and_every_row_of_accuracy():
     worst = export.read(TABLES, "guarantee").query("noise == 'comonotone'").set_index("model")
     for name in ("bernstein", "chebyshev"):
         assert f"{worst.worst_over_bound[name]:.2f} ε" in text
-    robust = export.read(TABLES, "accuracy").query("model not in ['nominal', 'best_case']")
+    robust = export.read(TABLES, "accuracy").query("model not in @SILENT")
     assert f"{(robust.low > 0).sum()} of {len(robust)}" in text
 
 
 def test_models_without_a_promise_have_no_verdict():
     runs = export.read(TABLES, "runs")
-    silent = runs.formulation.isin(["nominal", "best_case", "expected_hinge"])
+    silent = runs.formulation.isin(SILENT)
     assert (runs.bound[silent] == 1).all() and (runs.verdict.isna() == silent).all()
 
 

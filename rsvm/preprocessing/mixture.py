@@ -160,5 +160,5 @@ def em_step(mixture: P, conditionals: Iterable[Conditional], rows: Shrinkage) ->
         parts = q.sum(axis=1), (q[:, None, :] @ block.shift)[:, 0], *block.scatter()
         sums = [a + b for a, b in zip(sums, parts, strict=True)] if sums else list(parts)
         total += float(block.log_likelihood.sum())
-    sums[0] = sums[0] + 1e-12  # a component may lose all its rows
+    sums[0] = np.maximum(sums[0], 1e-12)  # a component may lose all its rows
     return cast(P, mixture.maximised(sums, rows)), total
