@@ -154,6 +154,7 @@ def test_the_prior_and_the_calibration_survive_the_file(tmp_path, n, flags):
     results = load_model(path).predict(frame)
     pd.testing.assert_frame_equal(results, model.predict(frame), rtol=1e-9)
     assert results.probability.notna().all() and results.flip_bound.notna().all()
+    assert results.note[1] == "the prediction assumes an empty error"
     saved = json.loads(path.read_text())
     saved["deconvolver"]["means"] = [[0.0]]
     path.write_text(json.dumps(saved))

@@ -146,7 +146,10 @@ class TableModel:
         usable = ~missing.all(axis=1) & ~limited
         prediction, note = np.full(m, "", object), np.full(m, "", object)
         score, flip, probability = np.full((3, m), np.nan)
-        note[rows.unknown_uncertainty.any(axis=1)] = "flip_bound assumes an empty error or bound"
+        unknown, estimated = rows.unknown_uncertainty.any(axis=1), missing.any(axis=1)
+        note[unknown] = "flip_bound assumes an empty error or bound"
+        if "deconvolver" in self.pipeline.named_steps:
+            note[unknown], estimated = "the prediction assumes an empty error", estimated | unknown
         note[missing.any(axis=1)] = "empty values were estimated"
         withheld, reason = self._without_bound(missing, absent)
         for i in self._batches(rows, usable):
@@ -165,8 +168,7 @@ class TableModel:
                 except ValueError as error:
                     withheld, reason = np.ones(m, bool), explain(error)
         flip[withheld] = np.nan
-        estimated = np.where(missing.any(axis=1), note + "; ", "")
-        note[withheld] = estimated[withheld] + f"no flip_bound: {reason}"
+        note[withheld] = np.where(estimated, note + "; ", "")[withheld] + f"no flip_bound: {reason}"
         note[~usable] = "no prediction: no feature has a value"
         note[limited] = "no prediction: a value is only a limit"
         results = {"prediction": prediction, "score": score, "flip_bound": flip, "note": note}
