@@ -38,12 +38,12 @@ SETS = {
     "WDBC's ten means": lambda rng: ((d := load_breast_cancer()).data[:, :10], d.target),
     "Wine, one class against the rest": lambda rng: ((d := load_wine()).data, d.target == 0),
     "Heart": lambda rng: public("heart"),
-    "Two Gaussians": lambda rng: Gaussians().points(10, 2300, 1, rng)[:2],
+    "Two Gaussians": lambda rng: Gaussians().points(2300, 1, rng)[:2],
     "Three factors": factors,
     "Ionosphere": lambda rng: public("ionosphere"),
     "Sonar": lambda rng: public("sonar"),
-    "Two Gaussians, one rare": lambda rng: Gaussians(share=0.1).points(10, 2300, 1, rng)[:2],
-    "Two Gaussians with a gap": lambda rng: Gaussians(gap=1).points(10, 2300, 1, rng)[:2],
+    "Two Gaussians, one rare": lambda rng: Gaussians(share=0.1).points(2300, 1, rng)[:2],
+    "Two Gaussians with a gap": lambda rng: Gaussians(gap=1).points(2300, 1, rng)[:2],
 }
 
 

@@ -11,9 +11,12 @@ sizes:
   train: 200
   validation: 300 # C is tuned on these
   test: 500
-  noise: 0.15 # the mean standard deviation of the noise; each class has 1
+  noise: 0.15 # the noise's mean deviation, where a class or a feature has 1; or a list of levels
 
-# geometry: separable, overlapping, imbalanced or wdbc. Without `noises`, every law is used.
+# Each is a geometry, or a table of your own: {file: mine.csv, label: grape}, with any option of
+# read_table. Without `noises`, every law is used that can keep what a table states.
+# geometry: separable, overlapping, imbalanced (these take n); wine, heart, ionosphere, sonar,
+# wdbc_values; wdbc and fermi (these have real error bars).
 datasets:
   - {geometry: overlapping, n: 2}
   - {geometry: overlapping, n: 10}
@@ -34,8 +37,44 @@ grid:
 plugins: [] # Python files with your own formulations and noise laws
 knobs: {} # their own knobs, such as {budget: {gamma: [1, 2]}}
 
+# Test error over the noise's level and shape, with every method tuned alike.
+regimes:
+  datasets: # as above. An empty list skips the regimes
+    - {geometry: overlapping, n: 10}
+    - {geometry: imbalanced, n: 10}
+    - {geometry: wine}
+    - {geometry: wdbc_values}
+    - {geometry: heart}
+    - {geometry: ionosphere}
+    - {geometry: sonar}
+    - {geometry: wdbc, repeats: 20} # real error bars are one regime, so they need more repeats
+    - {geometry: fermi, repeats: 20}
+  levels: [0.1, 0.5, 2] # the noise's median deviation
+  shapes: [equal, by_feature, by_value, correlated]
+  training: [exact, noisy] # true values with noise to come, or observations
+  repeats: 3
+  methods: null # a list such as [ball, deconvolved gaussian], or null for the usual and the plugins
+  grid: # the search starts with the middle three values of each, and widens as it must
+    C: [0.00001, 0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000]
+    epsilon: [0.003, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999]
+    eta: [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3]
+  train: 200 # points, or half of a table
+  held_out: 1000 # observations to tune on, and as many to test on
+  epsilon: 0.1 # a test point is certified if it is right, and its flip_bound is at most this
+
+# The regimes' other methods: any scikit-learn classifier, with fixed `params` and a `grid` to tune.
+# `forest: null` leaves that one out.
+baselines:
+  noisy_copies:
+    estimator: rsvm.selection.baselines.NoisyCopies
+    grid: {C: [0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000, 10000]}
+  forest:
+    estimator: sklearn.ensemble.RandomForestClassifier
+    grid: {min_samples_leaf: [1, 5, 25]}
+
 # Where a table or figure needs one value, it takes this one, or the nearest that the study has.
-focus: {dataset: overlapping_10, noise: uniform_box, C: 1, eta: 1, epsilon: 0.1}
+focus:
+  {dataset: overlapping_10, noise: uniform_box, level: 0.15, shape: by_value, C: 1, eta: 1, epsilon: 0.1}
 
 # The experiments outside the main sweep.
 experiments:
@@ -53,3 +92,51 @@ figures:
   font_size: 8
   dpi: 200
   models: {} # to show only some, such as {violation_epsilon: [chebyshev, bernstein]}
+  panels: {} # likewise, in your order: {violation_epsilon: [gaussian, two_point], clearance: [10]}
+  colours: {} # such as {chebyshev: crimson, forest: "#117733"}
+
+# What the figures, the report and the Markdown and LaTeX tables call things. CSV keeps the names.
+labels:
+  nominal: Plain SVM
+  best_case: Best case
+  ball: Ball
+  ball_lp: Ball LP
+  interval: Box
+  polyhedral: Polytope
+  chebyshev: Chebyshev
+  chebyshev_box: Chebyshev in box
+  bernstein: Bernstein
+  bernstein_box: Bernstein in box
+  chernoff: Chernoff
+  gaussian: Gaussian
+  expected_hinge: Expected hinge
+  deconvolved nominal: Deconvolved SVM
+  deconvolved chebyshev: Deconvolved Chebyshev
+  noisy_copies: Logistic on copies
+  forest: Random forest
+  shortcut: Bernstein, ν = 1
+  quantile: True quantile
+  uniform_box: Uniform box
+  uniform_ball: Uniform ball
+  beta_box: Skewed beta
+  two_point: Two-point
+  comonotone: Comonotone
+  correlated: Correlated
+  equal: Equal
+  by_feature: By feature
+  by_value: By value
+  stated: Real error bars
+  exact: Exact
+  noisy: Noisy
+  overlapping: Overlapping
+  imbalanced: Imbalanced
+  separable: Separable
+  wdbc: WDBC
+  wdbc_values: WDBC values
+  wine: Wine
+  heart: Heart
+  ionosphere: Ionosphere
+  sonar: Sonar
+  fermi: Fermi
+  moons: Moons
+  circles: Circles

@@ -15,6 +15,9 @@ grid:
   eta: [0.25, 0.5, 1, 1.25]
   epsilon: [0.001, 0.01, 0.05, 0.1, 0.18, 0.24, 0.4]
   p: [1, 2, .inf]
+regimes:
+  levels: [0.1, 0.5, 1, 2]
+  repeats: 8
 experiments:
   draws: 1000000
   replicates: [2, 3, 5, 10, 30, 100, 300, 1000]

@@ -12,6 +12,15 @@ grid:
   C: [0.1, 1]
   eta: [0.5, 1]
   epsilon: [0.05, 0.18, 0.24]
+regimes:
+  datasets: [{geometry: overlapping, n: 10}, {geometry: wdbc}]
+  levels: [0.3, 1.5]
+  shapes: [by_feature, by_value]
+  repeats: 2
+  train: 80
+  held_out: 200
+baselines:
+  forest: {params: {n_estimators: 10}}
 experiments:
   draws: 50000
   repeats: 2

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rsvm.estimators.svc import RobustSVC as RobustSVC
     from rsvm.estimators.svr import RobustSVR as RobustSVR
     from rsvm.estimators.threshold import collapse_threshold as collapse_threshold
+    from rsvm.evaluation.bounds import compare_bounds as compare_bounds
     from rsvm.evaluation.exact import exact_rates as exact_rates
     from rsvm.evaluation.pipelines import flip_bound as flip_bound
     from rsvm.evaluation.sampling import replicate_rates as replicate_rates
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from rsvm.preprocessing.imputer import UncertainImputer as UncertainImputer
     from rsvm.preprocessing.scaler import UncertainScaler as UncertainScaler
     from rsvm.reading.table import read_table as read_table
+    from rsvm.reporting.bounds import plot_bounds as plot_bounds
     from rsvm.reporting.plane import plot_model as plot_model
     from rsvm.sets import UncertaintySet as UncertaintySet
     from rsvm.tables.model_file import load_model as load_model
@@ -43,9 +45,11 @@ _HOMES = {
     "UncertaintySet": "sets",
     "check_formulation": "estimators.contract",
     "collapse_threshold": "estimators.threshold",
+    "compare_bounds": "evaluation.bounds",
     "exact_rates": "evaluation.exact",
     "flip_bound": "evaluation.pipelines",
     "load_model": "tables.model_file",
+    "plot_bounds": "reporting.bounds",
     "plot_model": "reporting.plane",
     "read_table": "reading.table",
     "replicate_rates": "evaluation.sampling",

@@ -29,8 +29,11 @@ def blocks(count: int, width: int, budget: int = 1 << 21) -> list[slice]:
 
 
 def square_root(cov: Array) -> Array:
-    """F with F F' = cov, for a stack of covariances that may be singular or badly scaled."""
+    """F with F F' = cov, for a stack of covariances that may be singular or badly scaled.
+
+    It is the correlations' symmetric root, which is the same whichever eigenvectors LAPACK picks.
+    """
     std = np.sqrt(np.diagonal(cov, axis1=-2, axis2=-1))
     values, vectors = np.linalg.eigh(divide(cov, std[..., :, None] * std[..., None, :]))
     values[values < cov.shape[-1] * EPS * values[..., -1:]] = 0
-    return std[..., :, None] * vectors * np.sqrt(values)[..., None, :]
+    return std[..., :, None] * (vectors * np.sqrt(values)[..., None, :] @ vectors.mT)

@@ -10,6 +10,7 @@ from scipy.optimize import minimize_scalar
 
 from rsvm import RobustSVC, UncertainData, collapse_threshold
 from rsvm.bernstein import nu
+from rsvm.evaluation.bounds import crossing
 from rsvm.formulations import FORMULATIONS, Knobs
 from rsvm.study.experiments import equivalences, frontier
 
@@ -75,7 +76,7 @@ def test_the_trained_models_cross_at_the_closed_form():
     )
     trained = table[table.kind == "trained_crossing"].set_index("v").epsilon
     for v, epsilon in CROSSINGS.items():
-        assert frontier.crossing(v) == pytest.approx(epsilon, abs=1e-6)
+        assert crossing(v) == pytest.approx(epsilon, abs=1e-6)
         assert trained[v] == pytest.approx(epsilon, abs=1e-5)
 
 

@@ -1,22 +1,25 @@
 """The study's summaries and sentences, on tables small enough to check by eye."""
 
+import io
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from studies import REFERENCE, config
 
-from rsvm.project import project_root
 from rsvm.study import export, summaries
-from rsvm.study.catalogue import SUMMARIES
-from rsvm.study.config import Focus
+from rsvm.study.catalogue import MEASURED, SUMMARIES
+from rsvm.study.config import Presentation
 from rsvm.study.findings import findings
 
-FOCUS = Focus(dataset="overlapping_10", noise="uniform_box", C=1, eta=1, epsilon=0.1)
+SETTINGS = config().slice(Presentation)
 USUAL = {
     "dataset": "d", "noise": "n", "seed": 0, "C": 1.0, "eta": np.nan, "epsilon": 0.1, "bound": 0.1,
     "status": "ok", "collapsed": False, "guaranteed": True, "verdict": "holds",
     "violation_max": 0.0, "violation_exact": 0.0, "objective": 1.0, "conservativeness": 1.0,
     "validation_error": 0.1, "noisy_test_error": 0.1, "test_error": 0.1, "uncovered": 0.0,
-    "worst_case_test_error": 0.2,
+    "worst_case_test_error": 0.2, "level": 0.1,
 }  # fmt: skip
 
 
@@ -62,36 +65,45 @@ def test_accuracy_is_paired_by_seed_at_the_c_that_validation_chooses():
 
 @pytest.fixture
 def tables():
-    names = [*SUMMARIES, "runs", "tightness", "replicates", "nonlinear"]
-    return {name: export.read(project_root() / "results/reference/tables", name) for name in names}
+    return {name: export.read(REFERENCE, name) for name in (*MEASURED, *SUMMARIES)}
 
 
 def said(tables, question):
-    return next(line for line in findings(tables, FOCUS)[0] if line.startswith(question))
+    found = (each for section in findings(tables, SETTINGS)[0].values() for each in section)
+    return next(each.answer for each in found if each.question.startswith(question))
 
 
 def test_the_committed_summaries_follow_from_the_committed_runs(tables):
-    for name, table in summaries.summarise(
-        project_root() / "results/reference/tables", FOCUS
-    ).items():
-        pd.testing.assert_frame_equal(table, tables[name], check_dtype=False, check_names=False)
+    for name, table in summaries.summarise(REFERENCE, SETTINGS).items():
+        again = pd.read_csv(io.StringIO(table.to_csv(index=False)))
+        pd.testing.assert_frame_equal(again, tables[name], check_dtype=False)
 
 
-def test_the_sentences_follow_the_tables(tables):
-    fits, accuracy = tables["runs"], tables["accuracy"]
-    assert "whose assumptions hold, 0 are violated" in said(tables, "Do the promises")
-    fits.loc[fits.index[fits.guaranteed & ~fits.collapsed][:7], "verdict"] = "violated"
-    assert "whose assumptions hold, 7 are violated" in said(tables, "Do the promises")
-    tables["guarantee"].loc[tables["guarantee"].model == "bernstein", "worst_over_bound"] = 12.345
-    assert "12.35 ε for bernstein" in said(tables, "What if the features")
-    accuracy[["low", "difference", "high"]] = -0.03, -0.02, -0.01
-    robust = (~accuracy.model.isin(["nominal", "best_case", "expected_hinge"])).sum()
-    assert "In some cases. With C" in said(tables, "Does robustness")
-    assert f"below 0 in {robust} and above it in 0 of the {robust}" in said(tables, "Does robust")
+def test_the_verdicts_follow_the_tables(tables):
+    fits, questions = tables["runs"], ("Do the promises", "Does Chebyshev survive")
+    assert all(said(tables, question).startswith("Yes") for question in questions)
+    chosen = fits.query("noise == 'correlated' and model == 'chebyshev' and not collapsed")
+    fits.loc[chosen.index[:7], "verdict"] = "violated"
+    assert all(re.match("No.*: 7 of", said(tables, question)) for question in questions)
+    tables["breaking"].loc[tables["breaking"].model == "bernstein", "breaks_at"] = 12.34
+    assert "12.3 for Bernstein" in said(tables, "How wrong")
+
+
+def test_the_advice_follows_the_regimes(tables):
+    gains = tables["regime_gains"]
+    gains[["low", "high"]] = -0.1, 0.1
+    assert "in 0 of 12 regimes." in said(tables, "When should I")
+    assert said(tables, "Does robustness").startswith("Not clearly")
+    gains.loc[gains.method == "interval", ["error", "high"]] = 0, -0.01
+    assert "in 12 of 12 regimes, and the best is most often Box" in said(tables, "When should I")
+    assert said(tables, "Does robustness").startswith("In some regimes")
+    assert said(tables, "Do real").startswith("In some cases")
+    tables["regime_errors"]["forest"] = 0
+    assert "in 170 of 170 regimes" in said(tables, "Where do the SVMs")
 
 
 def test_conservativeness_says_how_many_seeds_collapsed(tables):
     fits = tables["runs"].query("formulation == 'chebyshev' and epsilon == 0.01")
-    assert "collapsed on 3 of 5 seeds" in said(tables, "How conservative")
+    assert "collapsed there on 3 of 5 seeds" in said(tables, "How conservative")
     tables["runs"].loc[fits.index, "collapsed"] = False
-    assert "collapsed on" not in said(tables, "How conservative")
+    assert "collapsed" not in said(tables, "How conservative")

@@ -1,6 +1,5 @@
 """A method, a knob or a dataset is one file, which reaches the commands and the study."""
 
-import json
 import runpy
 import shutil
 from pathlib import Path
@@ -11,6 +10,7 @@ import pytest
 import yaml
 from problems import blobs
 from sklearn.linear_model import Ridge
+from studies import config, sweep
 
 from rsvm import (
     CollapseWarning,
@@ -20,13 +20,8 @@ from rsvm import (
     load_model,
     violation_rates,
 )
-from rsvm.noise import LAWS
-from rsvm.study import datasets
-from rsvm.study.config import load
+from rsvm.study.datasets import GEOMETRIES
 from rsvm.study.datasets.gaussians import Gaussians
-from rsvm.study.datasets.geometry import Geometry
-from rsvm.study.measure import measure
-from rsvm.study.train import train
 
 ROOT = Path(__file__).parents[1]
 BUDGET, SQUARES = (ROOT / f"docs/examples/{name}.py" for name in ("budget", "least_squares"))
@@ -116,21 +111,10 @@ def test_a_plugin_that_breaks_the_contract_gets_one_line(rsvm, frame, old, new, 
     assert rsvm.fit(frame, "--plugin", "mine.py") == 1 and message in rsvm.err
 
 
-def study(**changes):
-    default = yaml.safe_load((ROOT / "config/default.yaml").read_text())
-    return load(default | json.loads(json.dumps(changes, default=str)))
-
-
 def test_the_study_takes_such_a_method_and_a_new_geometry(monkeypatch):
-    monkeypatch.setitem(datasets.GEOMETRIES, "rare", Geometry(Gaussians(share=0.2)))
-    config = study(
-        plugins=[SQUARES], formulations=["least_squares"], datasets=[{"geometry": "rare"}]
-    )
-    law = LAWS["gaussian"]
-    seeds = [
-        datasets.generate("rare_10", config.cells["rare_10", "gaussian"], law, 0, config.sizes)
-    ]
-    runs = measure(train(seeds, law, config), seeds, law, "rare_10", config)
+    monkeypatch.setitem(GEOMETRIES, "rare", Gaussians(share=0.2))
+    datasets = [{"geometry": "rare", "noises": ["gaussian", "correlated"]}]
+    runs = sweep(plugins=[SQUARES], formulations=["least_squares"], datasets=datasets)[1]
     assert set(runs.model) == {f"least_squares (trust={trust})" for trust in (1, 4, 0.25)}
     assert set(runs.status) == {"ok"} and runs.verdict.isna().all() and runs.test_error.min() < 0.1
 
@@ -141,4 +125,15 @@ def test_a_plain_field_that_yaml_reads_as_text_is_a_number(tmp_path):
         f"{plain[0]}    gamma: float = 2.0\n{plain[1].partition(chr(10))[2]}"
     )
     knobs = yaml.safe_load("budget: {gamma: [5e-1, 2]}")
-    assert study(plugins=[path], knobs=knobs).knobs["budget"]["gamma"] == [0.5, 2]
+    assert config(plugins=[path], knobs=knobs).knobs["budget"]["gamma"] == [0.5, 2]
+
+
+def test_a_plugin_that_reads_only_std_gets_the_marginals_of_correlated_noise(tmp_path):
+    source = (ROOT / "docs/examples/hoeffding.py").read_text()
+    source = source.replace("(upper - lower) / 2", "3 * data.std").replace(
+        ', "bounded", "independent"', ""
+    )
+    (path := tmp_path / "own.py").write_text(source)
+    datasets = [{"geometry": "separable", "noises": ["correlated", "gaussian"]}]
+    runs = sweep(plugins=[path], formulations=["hoeffding"], datasets=datasets)[1]
+    assert set(runs.status) == {"ok"} and runs.guaranteed.equals(runs.noise == "gaussian")

@@ -106,10 +106,11 @@ def described(noise, m=40, n=4):
 @pytest.mark.parametrize("noise", [name for name in LAWS if name != "comonotone"])
 def test_every_law_has_the_moments_and_support_that_it_states(noise):
     data, _ = described(noise)
-    d = LAWS[noise].sample(data, 3, 200_000, np.random.default_rng(0)) / data.std[3]
+    std, common = data.marginal_std[3], 0.5 * (noise == "correlated")
+    d = LAWS[noise].sample(data, 3, 200_000, np.random.default_rng(0)) / std
     np.testing.assert_allclose(d.mean(axis=0), 0, atol=0.01)
-    np.testing.assert_allclose(np.cov(d.T), np.eye(4), atol=0.02)
-    x = data.X[3] + d * data.std[3]
+    np.testing.assert_allclose(np.cov(d.T), np.maximum(np.eye(4), common), atol=0.02)
+    x = data.X[3] + d * std
     inside = ((data.lower[3] - 1e-6 <= x) & (x <= data.upper[3] + 1e-6)).all()
     assert inside == ("bounded" in LAWS[noise].properties(data))
 
@@ -169,13 +170,13 @@ def test_rounding_is_no_violation():
 
 def test_a_model_is_held_to_the_slacks_it_was_trained_with():
     data, y = described("uniform_box")
-    understated = LAWS["uniform_box"].describe(data.X, data.std / 3)
+    understated = LAWS["uniform_box"].describe(data.X, data.marginal_std / 3)
     model = RobustSVC("interval").fit(understated, y)
     assert violation_rates(model, data, y, noise="uniform_box").violation.max() > 0.05
 
 
 GUARANTEED = {
-    "gaussian": "chebyshev gaussian",
+    **dict.fromkeys(["gaussian", "correlated"], "chebyshev gaussian"),
     "uniform_ball": "ball interval chebyshev chebyshev_box",
     "comonotone": "ball interval",
     **dict.fromkeys(
@@ -192,7 +193,7 @@ def test_which_guarantees_apply_and_that_they_hold(noise):
     found = [name for name in names if FORMULATIONS[name].guaranteed(data, Knobs(), LAWS[noise])]
     assert set(found) == set(GUARANTEED[noise].split())
     assert not FORMULATIONS["ball"].guaranteed(data, Knobs(eta=0.99), LAWS[noise])
-    data = LAWS[noise].describe(data.X, data.std / 3)
+    data = LAWS[noise].describe(data.X, data.marginal_std / 3)
     for name in found:
         model = RobustSVC(name).fit(data, y)
         assert exact_rates(model, data, y, noise=noise).violation.max() <= model.bound_ + 1e-9

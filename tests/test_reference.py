@@ -28,13 +28,13 @@ def test_each_number_of_the_readmes_findings_is_in_the_table_of_findings():
         assert number in shown or number in settings
 
 
-def test_the_readme_quotes_the_sweeps_worst_rates_and_every_row_of_accuracy():
+def test_the_readme_quotes_the_regimes_that_robust_models_win():
     text = " ".join((ROOT / "README.md").read_text().split())
-    worst = export.read(TABLES, "guarantee").query("noise == 'comonotone'").set_index("model")
-    for name in ("bernstein", "chebyshev"):
-        assert f"{worst.worst_over_bound[name]:.2f} ε" in text
-    robust = export.read(TABLES, "accuracy").query("model not in @SILENT")
-    assert f"{(robust.low > 0).sum()} of {len(robust)}" in text
+    gains = export.read(TABLES, "regime_gains").dropna(subset="level")
+    for _, rows in gains.query("method in ['chebyshev', 'bernstein', 'interval']").groupby(
+        "training"
+    ):
+        assert f"{(rows.high < 0).sum()} of {len(rows)}" in text
 
 
 def test_models_without_a_promise_have_no_verdict():

@@ -3,32 +3,22 @@
 import numpy as np
 import pandas as pd
 import pytest
+import studies
 import yaml
 from scipy.stats import norm, ttest_rel
-from snakemake.utils import update_config
+from studies import config
 
 from rsvm import RobustSVC, exact_rates
 from rsvm.errors import ConfigError
-from rsvm.noise import LAWS
 from rsvm.project import project_root
 from rsvm.reporting import tables as export
 from rsvm.reporting.atomic import atomic
-from rsvm.study import datasets, reference
-from rsvm.study.config import Dataset, Sizes, load
-from rsvm.study.measure import measure
+from rsvm.study import reference
+from rsvm.study.datasets import GEOMETRIES
+from rsvm.study.loading import cells
 from rsvm.study.redraw import redraw
 from rsvm.study.selection import paired, tuned
-from rsvm.study.train import models, train
-
-SIZES = Sizes(train=60, validation=40, test=300, noise=0.15)
-
-
-def config(study="default", **changes):
-    merged = {}
-    for file in ("default", study):
-        update_config(merged, yaml.safe_load((project_root() / f"config/{file}.yaml").read_text()))
-    update_config(merged, changes)
-    return load(merged)
+from rsvm.study.train import models
 
 
 @pytest.mark.parametrize(
@@ -63,18 +53,14 @@ def test_numbers_that_yaml_reads_as_text():
 @pytest.mark.parametrize("name, least", [("default", 5_000), ("paper", 50_000)])
 def test_the_studies_are_large_enough(name, least):
     study = config(name)
-    assert len(list(models(study, study.grid))) * len(study.cells) * study.seeds >= least
+    assert len(list(models(study, study.grid))) * len(cells(study)) * study.seeds >= least
 
 
 def sweep(noise, names, **grid):
-    seeds = [
-        datasets.generate(
-            "overlapping_3", Dataset(geometry="overlapping", n=3), LAWS[noise], 0, SIZES
-        )
-    ]
-    study = config(formulations=names, grid=grid)
-    fits = train(seeds, LAWS[noise], study)
-    return seeds[0], measure(fits, seeds, LAWS[noise], "x", study)
+    datasets, sizes = [{"geometry": "overlapping", "n": 3, "noises": [noise]}], {"test": 300}
+    changes = {"formulations": names, "grid": grid, "sizes": sizes, "test_draws": 200}
+    (draw,), runs = studies.sweep(datasets=datasets, **changes)
+    return draw.parts, runs
 
 
 def test_a_row_holds_what_the_library_and_closed_forms_give():
@@ -101,14 +87,22 @@ def test_a_fit_that_fails_is_a_row_with_its_reason():
 
 
 def test_wdbc_is_standardised_on_its_training_part():
-    samples = datasets.generate("wdbc", Dataset(geometry="wdbc"), LAWS["gaussian"], 0, SIZES)
-    assert sum(len(sample.y) for sample in samples.values()) == 569
-    np.testing.assert_allclose(samples["train"].data.X.std(axis=0), 1)
-    assert abs(samples["test"].data.X.std(axis=0) - 1).max() > 0.01
+    train, validation, test = GEOMETRIES["wdbc"].draw("wdbc", 0, (60, 40, 300))
+    assert len(train.y) + len(validation.y) + len(test.y) == 569
+    np.testing.assert_allclose(train.data.X.std(axis=0), 1)
+    assert abs(test.data.X.std(axis=0) - 1).max() > 0.01
 
 
 def test_c_is_tuned_on_the_validation_part_among_fits_that_did_not_collapse():
-    same = {"dataset": "a", "noise": "b", "seed": 0, "model": "c", "eta": np.nan, "epsilon": 0.1}
+    same = {
+        "dataset": "a",
+        "noise": "b",
+        "level": 1,
+        "seed": 0,
+        "model": "c",
+        "eta": np.nan,
+        "epsilon": 0.1,
+    }
     runs = pd.DataFrame({"C": [1, 2, 3], "validation_error": [0.1, 0.3, 0.2], **same})
     runs = runs.assign(status="ok", collapsed=[True, False, False], noisy_test_error=[0, 0, 1])
     assert tuned(runs).C.tolist() == [3]

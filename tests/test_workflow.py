@@ -19,12 +19,13 @@ from rsvm.study import reference
 from rsvm.study.catalogue import FIGURES, SUMMARIES
 
 ROOT = Path(__file__).parents[1]
+DATA = ("data/examples", "data/public")
 QUICK = ["--configfile", "config/quick.yaml"]
 pytestmark = pytest.mark.xdist_group("workflow")
 
 
 def copy_project(folder):
-    for name in ("rsvm", "workflow", "config", "envs", "profiles", "docs/examples"):
+    for name in ("rsvm", "workflow", "config", "envs", "profiles", "docs/examples", *DATA):
         shutil.copytree(ROOT / name, folder / name)
     shutil.copy(ROOT / "Snakefile", folder)
     return folder
@@ -72,7 +73,11 @@ def test_the_quick_study_makes_everything(project):
     assert {f"tables/{name}.{kind}" for name in SUMMARIES for kind in ("csv", "md", "tex")} <= made
     report = (project / "results/quick/report.html").read_text(encoding="utf-8")
     assert report.count("data:image/png") == len(FIGURES) and "http" not in report.split("<img")[0]
-    assert not re.search(r"\bnan\b", report.split("<img")[0])
+    assert not re.search(r"\bnan\b", re.sub(r"base64,[^>]*", "", report))
+    links = set(re.findall(r'href="#(.*?)"', report))
+    assert len(links) > len(FIGURES) + len(SUMMARIES) and links <= set(
+        re.findall(r'id="(.*?)"', report)
+    )
 
 
 def test_its_verdicts(project):
@@ -175,8 +180,10 @@ def test_verify_names_what_differs(project):
 def test_plugins_join_and_a_new_dataset_changes_no_other_row(project):
     config = {
         "name": "own",
-        "plugins": ["docs/examples/budget.py"],
-        "formulations": ["budget", "chebyshev"],
+        "plugins": ["docs/examples/budget.py", "docs/examples/hoeffding.py"],
+        "formulations": ["budget", "chebyshev", "hoeffding"],
+        "focus": {"dataset": "overlapping_2"},
+        "regimes": {"datasets": [{"geometry": "overlapping", "n": 2}], "levels": 1, "repeats": 1},
         "knobs": {"budget": {"gamma": ["5e-1", 2]}},
         "datasets": [
             {"geometry": "separable", "n": 2, "noises": ["triangular"]},
@@ -192,6 +199,49 @@ def test_plugins_join_and_a_new_dataset_changes_no_other_row(project):
     assert set(own.noise) == {"triangular", "uniform_box"}
     shared = "dataset == 'overlapping_2' and formulation == 'chebyshev'"
     assert own.query(shared).to_csv(index=False) == quick.query(shared).to_csv(index=False)
+    reached = {
+        path.stem
+        for path in project.glob("results/own/[tf]*/*.csv")
+        if "hoeffding" in path.read_text()
+    }
+    assert reached >= {*FIGURES, *SUMMARIES} - {
+        "violation_eta", "frontier", "replicates", "nonlinear",
+        "datasets", "crossing", "estimated", "imputation", "findings", "regime_winners",
+    }  # fmt: skip
+
+
+def test_a_table_levels_and_a_baseline_enter_by_the_config_and_edits_rerun_them(project):
+    table, rule = project / "mine.csv", project / "my_rule.py"
+    pd.read_csv(ROOT / "data/public/wine.csv").iloc[:130, [0, 6, 12, 13]].to_csv(table, index=False)
+    rule.write_text("from sklearn.naive_bayes import GaussianNB as Rule\n")
+    mine = {"file": "mine.csv", "label": "cultivar"}
+    config = {
+        "name": "mine",
+        "formulations": ["nominal", "interval"],
+        "sizes": {"noise": [0.1, 0.3]},
+        "datasets": [mine | {"noises": ["uniform_box"]}],
+        "regimes": {"datasets": [mine], "levels": [1], "shapes": ["equal"]},
+        "baselines": {"bayes": {"estimator": "my_rule.Rule"}, "forest": None},
+        "labels": {"mine": "<b>50% $x^$"},
+    }
+    (project / "mine.json").write_text(json.dumps(config))
+    snakemake(project, *QUICK, "mine.json", "--cores", "2")
+    runs, regimes = (
+        pd.read_csv(project / f"results/mine/tables/{k}.csv") for k in ("runs", "regimes")
+    )
+    assert set(runs.level) == {0.1, 0.3} and set(runs.dataset) == set(regimes.dataset) == {"mine"}
+    assert regimes.error[regimes.method == "bayes"].between(0.01, 0.3).sum() == 4
+    report = (project / "results/mine/report.html").read_text(encoding="utf-8")
+    assert (
+        "&lt;b&gt;50%" in report
+        and "<b>" not in report
+        and "Violation against the risk" not in report
+    )
+    rule.write_text("from sklearn.naive_bayes import BernoulliNB as Rule\n")
+    assert "train_models" not in planned(project, "mine.json") >= {"run_regimes"}
+    table.write_text(table.read_text().replace("14.23", "14.24"))
+    os.utime(table, (0, 0))
+    assert "generate_dataset" in planned(project, "mine.json")
 
 
 def test_an_edit_reruns_what_it_affects_and_no_more(project):

@@ -66,6 +66,8 @@ def _parser() -> Parser:
     compare.add_argument("--name", help="write to results/compare_NAME; default: the file's name")
     compare.add_argument("--cores", type=int, metavar="N", help="default: all")
 
+    _bounds(command("bounds", "show what each bound demands of your noise, and where they cross"))
+
     command("study", "run the benchmark in this folder; every flag goes to Snakemake")
 
     figure = command("figure", "draw one of the study's figures from its saved tables")
@@ -79,6 +81,23 @@ def _parser() -> Parser:
         "--configfile", type=Path, default=None, metavar="F", help="figure settings"
     )
     return top
+
+
+def _bounds(command: Any) -> None:
+    for flag, metavar, meaning in (
+        ("--half-width", "H", "the most that a feature's noise can be"),
+        ("--std", "S", "its standard deviation"),
+        ("-n", "N", "the number of features, which weigh the same"),
+        ("--epsilon", "E", "the accepted risk"),
+    ):
+        command.add_argument(flag, type=float, required=True, metavar=metavar, help=meaning)
+    command.add_argument("--plot", type=Path, metavar="FILE", help="PDF, PNG or SVG, of every risk")
+    _plugins(command.add_argument)
+
+
+def _plugins(add: Any) -> None:
+    files = {"action": "append", "dest": "plugins", "type": lambda path: Path(path).absolute()}
+    add("--plugin", **files, metavar="FILE", help="Python code with formulations of your own")
 
 
 def _several(metavar: str) -> dict[str, Any]:
@@ -123,8 +142,7 @@ def _model(command: Any, flag: str, default: str, **options: Any) -> None:
     add(flag, metavar="NAME", help=f"such as chebyshev, interval or nominal; {default}", **options)
     either = {"action": argparse.BooleanOptionalAction}
     add("--deconvolve", **either, help="train on estimated true values; default: if that wins")
-    files = {"action": "append", "dest": "plugins", "type": lambda path: Path(path).absolute()}
-    add("--plugin", **files, metavar="FILE", help="Python code with formulations of your own")
+    _plugins(add)
     for name, knob in PARAMETERS.items():
         usual = "cross-validated" if knob.grid else f"{knob.default:g}"
         flags = [f"-{name}"] * (len(name) == 1) + [f"--{name}"]

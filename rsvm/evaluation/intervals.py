@@ -1,5 +1,6 @@
 """Confidence intervals: for a rate, and for a mean such as that of paired differences."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,14 @@ class Estimate(NamedTuple):
         """The mean and Student's limits, which hold for so many tests together at 95%."""
         half = float(stdtrit(self.units - 1, 1 - 0.025 / tests) * self.error)
         return self.mean, self.mean - half, self.mean + half
+
+
+def mean_of(strata: Sequence[Estimate]) -> Estimate:
+    """The mean of independent estimates, with Welch and Satterthwaite's degrees of freedom."""
+    means, errors, units = np.array(strata, float).T
+    variance, spread = errors @ errors, errors**4 @ (1 / np.maximum(units - 1, 1))
+    freedom = variance**2 / spread if spread > 0 else (units - 1).sum()
+    return Estimate(means.mean(), np.sqrt(variance) / len(means), int(freedom + 1e-9) + 1)
 
 
 def least_share(share: Estimate) -> float:

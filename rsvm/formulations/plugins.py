@@ -32,6 +32,11 @@ def registries(paths: Iterable[str | Path]) -> tuple[dict[str, Formulation], dic
     return formulations, laws
 
 
+def own_formulations(paths: Iterable[str | Path]) -> list[Formulation]:
+    """Those that the files add."""
+    return [each for name, each in registries(paths)[0].items() if name not in FORMULATIONS]
+
+
 @cache
 def _definitions(path: str, source: bytes) -> list[Any]:
     """The source is part of the cache's key, so that an edit takes effect."""

@@ -4,12 +4,20 @@ from rsvm.noise.ball import UniformBall
 from rsvm.noise.base import NoiseLaw
 from rsvm.noise.beta import BetaBox, UniformBox
 from rsvm.noise.comonotone import Comonotone
-from rsvm.noise.gaussian import Gaussian
+from rsvm.noise.gaussian import Correlated, Gaussian
 from rsvm.noise.two_point import TwoPoint
 
 LAWS: dict[str, NoiseLaw] = {
     law.name: law
-    for law in (Gaussian(), UniformBox(), UniformBall(), BetaBox(), TwoPoint(), Comonotone())
+    for law in (
+        Gaussian(),
+        UniformBox(),
+        UniformBall(),
+        BetaBox(),
+        TwoPoint(),
+        Comonotone(),
+        Correlated(),
+    )
 }
 
 __all__ = ["LAWS", "NoiseLaw", "resolve"]

@@ -8,6 +8,8 @@ from rsvm.data import UncertainData
 from rsvm.noise.base import Source, StandardisedLaw, in_units
 from rsvm.sets import stated
 
+CORRELATION = 0.5
+
 
 class Gaussian(StandardisedLaw):
     """Normal, with the stated `std` or `cov`."""
@@ -31,3 +33,18 @@ class Gaussian(StandardisedLaw):
 
     def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
         return -ndtri(epsilon) * self.spread(data, G)
+
+
+class Correlated(Gaussian):
+    """The same law. In the study its features share a common error, and the data says so."""
+
+    name = "correlated"
+
+    def describe(self, X: Array, std: Array) -> UncertainData:
+        return UncertainData(X, cov=with_common_error(std)).with_bounds(sigmas=3)
+
+
+def with_common_error(loadings: Array) -> Array:
+    """Covariances with the deviations |loadings|, and correlations of +-0.5 by their signs."""
+    correlations = np.where(np.eye(loadings.shape[-1]), 1, CORRELATION)
+    return loadings[..., :, None] * correlations * loadings[..., None, :]

@@ -54,7 +54,7 @@ def replacing_only_ours(folder: Path, paths: list[Path]) -> Iterator[None]:
     ours = json.loads(manifest.read_bytes()) if manifest.exists() else {}
     for path in paths:
         if path.exists() and ours.get(path.name) != digest(path):
-            raise ValueError(f"{path} is there already: move it, or choose another folder with -o")
+            raise ValueError(f"{path} is there already: move it, or write elsewhere")
     try:
         yield
     finally:

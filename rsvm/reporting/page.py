@@ -2,24 +2,37 @@
 
 import base64
 import platform
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 import pandas as pd
 
 from rsvm.reporting.atomic import write_text
-from rsvm.reporting.tables import rows_of
+from rsvm.reporting.tables import numeric_columns, rows_of
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "cvxpy", "clarabel", "matplotlib")
 
 
+class Answer(NamedTuple):
+    """A question, its answer, and the title of the section that shows why."""
+
+    question: str
+    answer: str
+    section: str = ""
+
+
 @dataclass(frozen=True)
 class Section:
-    """A heading over any of: paragraphs, a PNG image, a table and preformatted text."""
+    """A heading over any of: paragraphs, answers, a PNG image, a table and preformatted text.
+
+    Its `exhibits` are figures and tables, whose titles and paragraphs are their captions.
+    """
 
     title: str
     paragraphs: tuple[str, ...] = ()
@@ -27,14 +40,23 @@ class Section:
     table: pd.DataFrame | None = None
     code: str = ""
     folded: bool = False
+    answers: tuple[Answer, ...] = ()
+    exhibits: tuple["Section", ...] = ()
 
 
-def write_page(path: str | Path, title: str, sections: list[Section]) -> None:
-    """Write the sections under the title."""
+def write_page(
+    path: str | Path, title: str, sections: list[Section], contents: bool = False
+) -> None:
+    """Write the sections under the title, with a table of `contents` after the first if asked."""
     environment = jinja2.Environment(loader=jinja2.PackageLoader("rsvm.reporting"), autoescape=True)
-    environment.filters["rows"] = rows_of
-    environment.filters["embedded"] = lambda image: base64.b64encode(image.read_bytes()).decode()
-    write_text(path, environment.get_template("page.html").render(title=title, sections=sections))
+    environment.filters |= {
+        "rows": rows_of,
+        "numeric": numeric_columns,
+        "anchor": lambda title: re.sub(r"\W+", "-", title.lower()),
+        "embedded": lambda image: base64.b64encode(image.read_bytes()).decode(),
+    }
+    page = environment.get_template("page.html")
+    write_text(path, page.render(title=title, sections=sections, contents=contents))
 
 
 def provenance() -> Section:

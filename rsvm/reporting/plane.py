@@ -15,7 +15,7 @@ from matplotlib.collections import PolyCollection
 from rsvm.arrays import Array
 from rsvm.errors import MissingFieldError
 from rsvm.evaluation.pipelines import Unwrapped, unwrap
-from rsvm.reporting.style import look
+from rsvm.reporting.style import Looks, as_text
 
 FACES = ("w", "k", "0.6")
 MARKERS = "os^Dvph"
@@ -58,7 +58,7 @@ def plot_model(model: Any, data: Any, y: Any, ax: Axes | None = None) -> Axes:
         import matplotlib.pyplot as plt
 
         ax = plt.gca()
-    draw_plane(table, ax, look(found.estimator.formulation_)["color"], size=4)
+    draw_plane(table, ax, Looks().colour(found.estimator.formulation_), size=4)
     if names := found.data.feature_names:
         ax.set_xlabel(names[0], parse_math=False)
         ax.set_ylabel(names[1], parse_math=False)
@@ -121,8 +121,7 @@ def draw_plane(table: pd.DataFrame, axes: Axes, colour: str, size: float) -> Non
     axes.add_collection(PolyCollection(sets, facecolor=(colour, 0.2), edgecolor=colour, lw=0.4))
     for k, (label, points) in enumerate(rows["point"].groupby("item")):
         style = {"marker": MARKERS[k // 3 % len(MARKERS)], "mfc": FACES[k % 3], "ms": size}
-        name = str(label).replace("$", r"\$")
-        axes.plot(points.x1, points.x2, "k", ls="none", mew=0.5, label=name, **style)
+        axes.plot(points.x1, points.x2, "k", ls="none", mew=0.5, label=as_text(label), **style)
     axes.plot(rows["worst"].x1, rows["worst"].x2, "kx", ms=1.8 * size, mew=0.9)
     for _, layer in rows["grid"].groupby("item"):
         grid = layer.pivot(index="x2", columns="x1", values="value")

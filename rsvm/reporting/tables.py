@@ -8,17 +8,9 @@ from typing import Any
 import pandas as pd
 
 from rsvm.reporting.atomic import atomic
+from rsvm.reporting.latex import tabulars
 
-_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-}
+_NUMBERS = r"([-+\d.,e]|inf| to ){0,30}"
 
 
 def cell(value: Any) -> str:
@@ -37,23 +29,28 @@ def markdown(table: pd.DataFrame) -> str:
     """A pipe table."""
     special = r"([\\`*\[\]<>|&~$]|\b_|_\b)"
     header, *body = ([re.sub(special, r"\\\1", text) for text in row] for row in rows_of(table))
-    rule = ["---:" if numeric else "---" for numeric in _numeric(table)]
+    rule = ["---:" if numeric else "---" for numeric in numeric_columns(table)]
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))
 
 
 def latex(table: pd.DataFrame) -> str:
-    """A booktabs tabular."""
-    escapes = str.maketrans(_LATEX)
-    header, *body = (
-        " & ".join(text.translate(escapes) for text in row) + r" \\" for row in rows_of(table)
-    )
-    alignment = "".join("r" if numeric else "l" for numeric in _numeric(table))
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *body]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    """Booktabs tabulars. ``table.attrs["keys"]`` may hold the `keys` and `groups` of `tabulars`."""
+    header, *body = rows_of(table)
+    header = [
+        text.replace("_", " ").capitalize()
+        if text.isidentifier() and text.islower() and text.isascii()
+        else text
+        for text in header
+    ]
+    return tabulars([header, *body], numeric_columns(table), *table.attrs.get("keys", (1, 0)))
 
 
-def _numeric(table: pd.DataFrame) -> list[bool]:
-    return [dtype.kind in "iuf" for dtype in table.dtypes]
+def numeric_columns(table: pd.DataFrame) -> list[bool]:
+    """Which hold numbers, even if those are written out already."""
+    return [
+        column.dtype.kind in "iuf" or all(re.fullmatch(_NUMBERS, cell(text)) for text in column)
+        for _, column in table.items()
+    ]
 
 
 def write_table(table: pd.DataFrame, paths: Iterable[str | Path]) -> None:

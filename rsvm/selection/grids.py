@@ -10,18 +10,24 @@ from rsvm.formulations import Formulation
 from rsvm.knobs import COST, SHARED
 
 
-def grid(
-    formulation: Formulation, given: Mapping[str, Sequence[Any]], weak: bool = False, **fixed: Any
-) -> list[RobustSVC]:
-    """An estimator for each combination, with the `fixed` parameters. C varies fastest.
-
-    A knob takes those `given` values that it admits, or else its declared ones, `weak` or usual.
-    """
-    values = {
+def ladders(
+    formulation: Formulation, given: Mapping[str, Sequence[Any]], weak: bool = False
+) -> dict[str, list[Any]]:
+    """For each knob and C: those `given` values that it admits, or else its declared ones."""
+    return {
         name: list(filter(knob.admits, given[name])) if name in given else knob.candidates(weak)
         for name, knob in (formulation.declared_knobs() | {"C": COST}).items()
     }
-    estimators = []
+
+
+def grid(
+    formulation: Formulation, given: Mapping[str, Sequence[Any]], weak: bool = False, **fixed: Any
+) -> list[RobustSVC]:
+    """An estimator for each combination of the `ladders`, with the `fixed` parameters.
+
+    C varies fastest. `weak` asks for the knobs' weak grids.
+    """
+    values, estimators = ladders(formulation, given, weak), []
     for combination in product(*values.values()):
         chosen = dict(zip(values, combination, strict=True))
         own = {name: chosen.pop(name) for name in formulation.get_params()}

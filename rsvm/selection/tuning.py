@@ -101,7 +101,7 @@ def cross_validate(
         model: Any = None
         for c, estimator in enumerate(estimators):
             try:
-                if not _solves_too(model, estimator):
+                if not solves_too(model, estimator):
                     model = fit_quietly(clone(estimator), train, folds.y[~held])
             except (InseparableError, UncertifiedError):
                 usable[c, i, j] = usable[c, j, i] = False
@@ -112,7 +112,7 @@ def cross_validate(
     return Trials(folds, right, usable, failures, [fitted] * len(estimators))
 
 
-def _solves_too(model: Any, estimator: Any) -> bool:
+def solves_too(model: Any, estimator: Any) -> bool:
     """Whether a linear fit is also optimal at that larger C: it has no slack, or has collapsed."""
     if not isinstance(model, RobustSVC) or model.kernel != "linear":
         return False

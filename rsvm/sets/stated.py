@@ -62,6 +62,12 @@ def gaussian_factor(data: UncertainData) -> Array:
     return data.std
 
 
+def gaussian_noise(data: UncertainData, z: Array) -> Array:
+    """Perturbations with the stated moments, from standard normal z of shape (..., m, n)."""
+    factor = gaussian_factor(data)
+    return factor * z if factor.ndim == 2 else np.einsum("ijk,...ik->...ij", factor, z)
+
+
 def mean_box(data: UncertainData) -> Box | None:
     """The allowed means as perturbations, if they are not simply X."""
     if data.mean_lower is None or data.mean_upper is None:

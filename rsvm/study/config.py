@@ -3,14 +3,12 @@
 Each stage gets a slice of its own type, so that changing any other key does not rerun it.
 """
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, FilePath, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, model_validator
 
-from rsvm.errors import ConfigError
-from rsvm.knobs import PARAMETERS
-from rsvm.schema import Strict, faults
-from rsvm.study.catalogue import FIGURES
+from rsvm.schema import Strict
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Strict)
@@ -22,18 +20,61 @@ def _distinct(values: list[T]) -> list[T]:
     return values
 
 
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _number(value: Any) -> Any:
+    """YAML reads 1e-6 as text."""
+    if isinstance(value, str) and "e" in value.lower():
+        with suppress(ValueError):
+            return float(value)
+    return value
+
+
 Values = Annotated[list[T], Field(min_length=1), AfterValidator(_distinct)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
+Repeats = Annotated[int, Field(ge=1, le=10**4)]
 Size = Annotated[int, Field(ge=10, le=10**6)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Risk = Annotated[float, Field(gt=0, lt=1)]
+Levels = Annotated[Values[Annotated[float, Field(ge=1e-6, le=1e6)]], BeforeValidator(_listed)]
+Name = Annotated[str, Field(pattern=r"^\w[\w .+-]*$")]
+Setting = Annotated[Any, BeforeValidator(_number)]
+Shape = Literal["equal", "by_feature", "by_value", "correlated"]
+Training = Literal["exact", "noisy"]
 
 
 class Dataset(Strict):
-    """An entry of `datasets`."""
+    """An entry of `datasets`: a geometry, or a file with the `options` of `read_table`."""
 
-    geometry: str
+    geometry: str | None = None
     n: Annotated[int, Field(ge=1, le=1000)] | None = None
-    noises: Values[str] | None = None
+    file: FilePath | None = None
+    name: Annotated[str, Field(pattern=r"^\w{1,100}$")] | None = None
+    positive: str | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+    noises: Values[str] | None = None  # of the sweep
+    repeats: Repeats | None = None  # of the regimes
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_options(cls, entry: Any) -> Any:
+        if not isinstance(entry, dict) or "options" in entry:
+            return entry
+        own = {key: value for key, value in entry.items() if key in cls.model_fields}
+        return own | {"options": {key: entry[key] for key in entry if key not in own}}
+
+    @model_validator(mode="after")
+    def _each_key_counts(self) -> Self:
+        if (self.geometry is None) == (self.file is None):
+            raise ValueError("give either a `geometry` or a `file`")
+        if self.file is not None and self.n is not None:
+            raise ValueError("`n` has no effect on a file: choose its columns with `features`")
+        idle = [*self.options, *(key for key in ("name", "positive") if getattr(self, key))]
+        if self.file is None and idle:
+            raise ValueError(f"`{idle[0]}` has no effect on a geometry, only on a file")
+        return self
 
 
 class Sizes(Strict):
@@ -42,7 +83,7 @@ class Sizes(Strict):
     train: Size
     validation: Size
     test: Size
-    noise: Positive
+    noise: Levels
 
 
 class Focus(Strict):
@@ -50,9 +91,36 @@ class Focus(Strict):
 
     dataset: str
     noise: str
+    level: Positive
+    shape: Shape
     C: Positive
     eta: Positive
-    epsilon: Annotated[float, Field(gt=0, lt=1)]
+    epsilon: Risk
+
+
+class Regimes(Strict):
+    """The key `regimes`."""
+
+    datasets: Annotated[list[Dataset], AfterValidator(_distinct)]
+    levels: Levels
+    shapes: Values[Shape]
+    training: Annotated[Values[Training], BeforeValidator(_listed)]
+    repeats: Repeats
+    methods: Values[str] | None
+    grid: dict[str, Values[float]]
+    train: Size
+    held_out: Size
+    epsilon: Risk
+
+
+class Baseline(Strict):
+    """An entry of `baselines`."""
+
+    estimator: str
+    params: dict[str, Setting] = Field(default_factory=dict)
+    grid: dict[str, Annotated[Values[Setting], BeforeValidator(_listed)]] = Field(
+        default_factory=dict
+    )
 
 
 class Experiments(Strict):
@@ -75,13 +143,15 @@ class Figures(Strict):
     font_size: Annotated[float, Field(ge=4, le=40)]
     dpi: Annotated[int, Field(ge=50, le=1200)]
     models: dict[str, Values[str]]
+    panels: dict[str, Values[str]]
+    colours: dict[str, str]
 
 
 class Generation(Strict):
     """The slice that makes a dataset."""
 
     plugins: list[FilePath]
-    seeds: Annotated[int, Field(ge=1, le=10**4)]
+    seeds: Repeats
     sizes: Sizes
 
 
@@ -91,13 +161,13 @@ class Roster(Strict):
     plugins: list[FilePath]
     formulations: Values[str] | None
     knobs: dict[str, dict[str, Values[bool | int | float | str]]]
+    solver: str
 
 
 class Sweep(Roster):
     """The slice that trains them."""
 
     grid: dict[str, Values[float]]
-    solver: str
 
 
 class Sampling(Strict):
@@ -115,85 +185,48 @@ class SideStudies(Strict):
     solver: str
 
 
-class Drawing(Strict):
-    """The slice of a figure."""
+class RegimeStudy(Roster):
+    """The slice of the regimes."""
+
+    regimes: Regimes
+    baselines: dict[Name, Baseline | None]
+
+
+class Inventory(Strict):
+    """The slice that lists the datasets of the sweep, and of the regimes."""
+
+    datasets: list[Dataset]
+    regime_datasets: list[Dataset]
+
+
+class Presentation(Strict):
+    """The slice of the summaries."""
+
+    focus: Focus
+    labels: dict[str, str]
+
+
+class Drawing(Presentation):
+    """The slice of a figure. `others` are the plugins' formulations, and the baselines."""
 
     figures: Figures
-    focus: Focus
+    others: list[str]
 
 
-class Study(Generation, Sweep, Sampling, SideStudies, Drawing):
-    """The whole config."""
+class Study(Generation, Sweep, Sampling, SideStudies, RegimeStudy, Presentation):
+    """The whole config. `loading.load` also checks the names in it."""
 
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
     datasets: Values[Dataset]
-
-    @model_validator(mode="after")
-    def _names_exist(self) -> Self:
-        from rsvm.formulations.plugins import registries  # the jobs' slices do without
-
-        formulations, laws = registries(self.plugins)
-        if self.name in ("reference", "examples"):
-            raise ValueError(f"name: {self.name!r} is reserved for committed files")
-        _known("formulations", self.formulations or [], formulations)
-        _known("knobs", self.knobs, formulations)
-        _known("figures.models", self.figures.models, FIGURES)
-        _known("focus.noise", [self.focus.noise], laws)
-        for figure, names in self.figures.models.items():
-            _known(f"figures.models.{figure}", names, formulations)
-        for _, noise in self.cells:
-            _known("datasets.noises", [noise], laws)
-        _check_knobs("grid", self.grid, PARAMETERS)
-        for name, knobs in self.knobs.items():
-            declared, own = formulations[name].declared_knobs(), formulations[name].get_params()
-            _check_knobs(f"knobs.{name}", knobs, {knob: declared[knob] for knob in own})
-        _check_solver(self.solver)
-        return self
+    figures: Figures
 
     @property
-    def cells(self) -> dict[tuple[str, str], Dataset]:
-        """Each pair of a dataset's name and a noise law's."""
-        from rsvm.formulations.plugins import registries
-        from rsvm.study.datasets import GEOMETRIES, name_of
+    def regime_datasets(self) -> list[Dataset]:
+        """Those of the regimes."""
+        return self.regimes.datasets
 
-        _known("datasets.geometry", [dataset.geometry for dataset in self.datasets], GEOMETRIES)
-        laws, names = registries(self.plugins)[1], _distinct(list(map(name_of, self.datasets)))
-        named = zip(names, self.datasets, strict=True)
-        return {(name, noise): each for name, each in named for noise in each.noises or laws}
-
-    def slice(self, kind: type[S]) -> S:
-        """One stage's part."""
-        return kind(**{key: getattr(self, key) for key in kind.model_fields})
-
-
-def _known(key: str, names: Any, known: Any) -> None:
-    for name in names:
-        if name not in known:
-            raise ValueError(f"{key}: unknown name {name!r}; choose from {', '.join(known)}")
-
-
-def _check_knobs(key: str, grids: dict[str, Any], declared: dict[str, Any]) -> None:
-    """In place, so that a number which YAML read as text becomes one."""
-    for name, values in grids.items():
-        if name not in declared:
-            raise ValueError(f"{key}.{name}: unknown key")
-        values[:] = [declared[name].check(f"{key}.{name}.{k}", x) for k, x in enumerate(values)]
-
-
-def _check_solver(solver: str) -> None:
-    """A solver that is missing or unlicensed would fail every fit, so try it once."""
-    if solver not in ("auto", "native"):
-        from rsvm.estimators.svc import RobustSVC
-
-        try:
-            RobustSVC(solver=solver).fit([[-1], [1]], [0, 1])
-        except RuntimeError as error:
-            raise ValueError(f"solver: {error}") from None
-
-
-def load(config: dict[str, Any]) -> Study:
-    """The checked config, or a `ConfigError` that names the keys at fault."""
-    try:
-        return Study.model_validate(config)
-    except ValidationError as error:
-        raise ConfigError(f"invalid config: {faults(error)}") from None
+    def slice(self, kind: type[S], **own: Any) -> S:
+        """One stage's part, with any values of its `own`."""
+        return kind(
+            **{key: getattr(self, key) for key in kind.model_fields if key not in own}, **own
+        )

@@ -14,7 +14,8 @@ from rsvm.evaluation.verdicts import judge
 from rsvm.noise import NoiseLaw
 from rsvm.sets import stated
 from rsvm.study.config import Sampling
-from rsvm.study.datasets import Sample
+from rsvm.study.datasets.source import Sample
+from rsvm.study.generate import Draw
 from rsvm.study.seeds import seed_of
 
 MEASURES = [
@@ -27,22 +28,22 @@ ACTIVE = 1e-6
 
 def measure(
     fits: pd.DataFrame,
-    seeds: list[dict[str, Sample]],
+    draws: list[Draw],
     law: NoiseLaw,
     name: str,
     config: Sampling,
 ) -> pd.DataFrame:
     """The fits of one dataset and law, with their measures in place of their arrays."""
     measured = [
-        _measure_seed(group, seeds[seed], law, (name, law.name, seed), config)
-        for seed, group in fits[fits.status == "ok"].groupby("seed")
+        _measure_draw(group, draws[k].parts, law, (name, law.name, draws[k].seed), config)
+        for k, group in fits[fits.status == "ok"].groupby("draw")
     ]
     found = pd.concat(measured) if measured else pd.DataFrame()
-    runs = fits.drop(columns=["w", "b", "protection"]).join(found.reindex(columns=MEASURES))
-    return runs.assign(dataset=name, n=seeds[0]["train"].data.shape[1], noise=law.name)
+    runs = fits.drop(columns=["draw", "w", "b", "protection"]).join(found.reindex(columns=MEASURES))
+    return runs.assign(dataset=name, n=draws[0].parts["train"].data.shape[1], noise=law.name)
 
 
-def _measure_seed(
+def _measure_draw(
     fits: pd.DataFrame,
     samples: dict[str, Sample],
     law: NoiseLaw,
@@ -111,7 +112,7 @@ def _exact(
 
 def combine(parts: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The sorted table of runs, and their timings, which never repeat and so stand apart."""
-    keys = ["dataset", "noise", "seed", "formulation", "p", "C", "eta", "epsilon", "model"]
+    keys = ["dataset", "noise", "level", "seed", "formulation", "p", "C", "eta", "epsilon", "model"]
     results = ["n", "status", "solver", "objective", "gap", "margin", "collapsed", "guaranteed"]
     runs = pd.concat(parts).sort_values(keys, kind="stable", ignore_index=True)
     milliseconds = (1000 * runs.seconds).groupby([runs.model, runs.n])

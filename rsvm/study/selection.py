@@ -48,8 +48,13 @@ def tuned(runs: pd.DataFrame) -> pd.DataFrame:
     """For each model, knob and seed, the C with the least noisy error on the validation part."""
     fits = usable(runs).sort_values("C", kind="stable")
     ranked = fits.iloc[ranking(fits.validation_error)]
-    keys = ["dataset", "noise", "seed", "model", "eta", "epsilon"]
+    keys = ["dataset", "noise", "level", "seed", "model", "eta", "epsilon"]
     return ranked.drop_duplicates(keys).sort_index()
+
+
+def at_focus(runs: pd.DataFrame, focus: Focus, *keys: str) -> pd.DataFrame:
+    """The runs of the focus dataset and level, and at the focus in these keys too."""
+    return at(runs, focus, "dataset", "level", *keys)
 
 
 def worst(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

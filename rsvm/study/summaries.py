@@ -5,26 +5,36 @@ from pathlib import Path
 import pandas as pd
 
 from rsvm.study import export
-from rsvm.study.config import Focus
+from rsvm.study.catalogue import MEASURED
+from rsvm.study.config import Presentation
 from rsvm.study.findings import findings
+from rsvm.study.regimes import gains
 from rsvm.study.selection import RIVALS, at, paired, tuned, usable
 
-FIT = ["dataset", "noise", "seed", "C", "epsilon"]
+FIT = ["dataset", "noise", "level", "seed", "C", "epsilon"]
 
 
-def summarise(tables: Path, focus: Focus) -> dict[str, pd.DataFrame]:
+def summarise(tables: Path, config: Presentation) -> dict[str, pd.DataFrame]:
     """Each summary by name, from a folder of the study's other tables."""
-    read = {k: export.read(tables, k) for k in ("runs", "tightness", "replicates", "nonlinear")}
-    runs = read["runs"]
+    read = {name: export.read(tables, name) for name in MEASURED}
+    runs, regimes, focus = read["runs"], read["regimes"], config.focus
+    gained = gains.gains(regimes)
     summaries = {
+        "datasets": read["inventory"],
         "guarantee": guarantee(runs),
-        "chebyshev_vs_bernstein": chebyshev_vs_bernstein(at(runs, focus, "dataset")),
-        "crossing": crossing(export.read(tables, "frontier")),
+        "chebyshev_vs_bernstein": chebyshev_vs_bernstein(at(runs, focus, "dataset", "level")),
+        "crossing": crossing(read["frontier"]),
+        "breaking": breaking(read["misstated"]),
+        "estimated": estimated(read["replicates"]),
+        "regime_winners": gains.winners(gained),
+        "regime_methods": gains.records(regimes, gained),
+        "regime_gains": gained,
+        "regime_errors": gains.errors(regimes),
         "accuracy": accuracy(at(runs, focus, "eta", "epsilon")),
-        "identities": identities(export.read(tables, "equivalences"), runs),
-        "imputation": imputation(export.read(tables, "missing")),
+        "imputation": imputation(read["missing"]),
+        "identities": identities(read["equivalences"], runs),
     }
-    return summaries | {"findings": findings(read | summaries, focus)[1]}
+    return summaries | {"findings": findings(read | summaries, config)[1]}
 
 
 def guarantee(runs: pd.DataFrame) -> pd.DataFrame:
@@ -48,14 +58,13 @@ def chebyshev_vs_bernstein(runs: pd.DataFrame) -> pd.DataFrame:
     """By law and risk: each bound's conservativeness, and who wins on the same data and C."""
     keys, ok = ["noise", "epsilon"], runs[runs.status == "ok"]
     rivals = ok[ok.formulation.isin(RIVALS)]
-    table = rivals.groupby(keys).size().to_frame()[[]]
+    chances = ok[ok.bound.between(0, 1, "neither") & ok.epsilon.notna()]
+    table = chances.groupby(keys).size().to_frame()[[]]
 
     def by_model(rows: pd.DataFrame, column: str, how: str, name: str) -> pd.Series:
-        return rows[rows.formulation == name].groupby(keys)[column].agg(how)
+        return rows[rows.model == name].groupby(keys)[column].agg(how)
 
-    for name in RIVALS:
-        table[f"{name}_guaranteed"] = by_model(ok, "guaranteed", "all", name)
-    for name in (*RIVALS, "bernstein_box", "chernoff"):
+    for name in dict.fromkeys([*RIVALS, "bernstein_box", "chernoff", *sorted(set(chances.model))]):
         table[name] = by_model(usable(ok), "conservativeness", "median", name)
     objectives = rivals.pivot(index=FIT, columns="formulation", values="objective")
     objectives = objectives.reindex(columns=RIVALS).dropna()
@@ -64,6 +73,7 @@ def chebyshev_vs_bernstein(runs: pd.DataFrame) -> pd.DataFrame:
     best = tuned(rivals)
     both = best[best.duplicated(["noise", "epsilon", "seed"], keep=False)]
     for name in RIVALS:
+        table[f"{name}_guaranteed"] = by_model(ok, "guaranteed", "all", name)
         table[f"{name}_exact"] = by_model(usable(ok), "violation_exact", "max", name)
         table[f"{name}_error"] = by_model(both, "noisy_test_error", "mean", name)
         table[f"{name}_collapsed"] = by_model(ok, "collapsed", "mean", name)
@@ -76,14 +86,29 @@ def crossing(frontier: pd.DataFrame) -> pd.DataFrame:
     return table.reindex(columns=["closed_form", "trained_crossing"]).dropna().reset_index()
 
 
+def breaking(misstated: pd.DataFrame) -> pd.DataFrame:
+    """By law, model and risk: how many times the stated noise the true noise may be."""
+    columns = ["noise", "model", "epsilon", "guaranteed", "breaks_at"]
+    return misstated[columns].drop_duplicates(ignore_index=True)
+
+
+def estimated(replicates: pd.DataFrame) -> pd.DataFrame:
+    """By estimate and number of replicates: how many fits collapsed, or are violated."""
+    rows = replicates.assign(violated=(replicates.verdict == "violated") & ~replicates.collapsed)
+    counts = {name: (name, "sum") for name in ("collapsed", "violated")}
+    groups = rows.groupby(["formulation", "moments", "k"])
+    return groups.agg(fits=("seed", "size"), **counts, reach=("reach", "mean")).reset_index()
+
+
 def accuracy(runs: pd.DataFrame) -> pd.DataFrame:
     """Noisy test error at tuned C, and its difference from the plain SVM's on the same seeds."""
-    best, cell = tuned(runs), ["dataset", "noise", "seed"]
+    best, cell = tuned(runs), ["dataset", "noise", "level", "seed"]
     plain = best[best.formulation == "nominal"].set_index(cell).noisy_test_error.rename("plain")
-    keys = ["dataset", "noise", "model"]
+    keys = ["dataset", "noise", "level", "model"]
     table = paired(best, keys, "noisy_test_error", best.join(plain, on=cell).plain)
-    others = best.groupby(keys)[["test_error", "worst_case_test_error", "uncovered"]].mean()
-    others["median_C"] = best.groupby(keys).C.median()
+    groups = best.assign(edge=best.C.isin([runs.C.min(), runs.C.max()])).groupby(keys, dropna=False)
+    others = groups[["test_error", "worst_case_test_error", "uncovered"]].mean()
+    others["median_C"], others["edge"] = groups.C.median(), groups.edge.mean()
     return table.join(others, on=keys)
 
 

@@ -3,21 +3,23 @@
 import copy
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rsvm.errors import CorrelationError
 from rsvm.estimators.base import fit_quietly
-from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations.plugins import registries
 from rsvm.knobs import PARAMETERS, Knobs
 from rsvm.noise import NoiseLaw
 from rsvm.selection.grids import grid, label
 from rsvm.study.config import Roster, Sweep
-from rsvm.study.datasets import Sample
+from rsvm.study.datasets.source import Sample
+from rsvm.study.generate import Draw
 
-KEYS = ["seed", "formulation", "model", *PARAMETERS, "status", "bound"]
+KEYS = ["draw", "level", "seed", "formulation", "model", *PARAMETERS, "status", "bound"]
 RESULTS = ["solver", "objective", "gap", "margin", "collapsed", "guaranteed", "seconds"]
 
 
@@ -29,14 +31,28 @@ def models(config: Roster, shared: Mapping[str, Sequence[float]], **fixed: Any) 
         yield from grid(known[name], given | config.knobs.get(name, {}), **fixed)
 
 
-def train(seeds: list[dict[str, Sample]], law: NoiseLaw, config: Sweep) -> pd.DataFrame:
+def fit_as_told(model: Any, sample: Sample) -> tuple[Any, bool]:
+    """A fitted copy, and whether it was told all that the data states.
+
+    A model that assumes independence or bounds is outside its assumptions under correlated Gaussian
+    noise whatever it is told. It gets the marginals, as does a user's that reads only `std`.
+    """
+    data, y = sample
+    if not data.is_correlated:
+        return fit_quietly(copy.copy(model), data, y), True
+    if not {"independent", "bounded"} & getattr(model.formulation, "assumptions", set()):
+        with suppress(CorrelationError, TypeError, AttributeError):
+            return fit_quietly(copy.copy(model), data, y), True
+    return fit_quietly(copy.copy(model), data.replace(std=data.marginal_std, cov=None), y), False
+
+
+def train(draws: list[Draw], law: NoiseLaw, config: Sweep) -> pd.DataFrame:
     """A row per fit. Its columns `w` and `protection` hold arrays, for the next stage."""
     rows, estimators = [], list(models(config, config.grid, solver=config.solver))
-    for seed, samples in enumerate(seeds):
+    for k, (level, seed, parts) in enumerate(draws):
         guaranteed: dict[Any, bool] = {}
-        rows += [
-            _row(each, samples["train"], law, guaranteed) | {"seed": seed} for each in estimators
-        ]
+        keys = {"draw": k, "level": level, "seed": seed}
+        rows += [_row(each, parts["train"], law, guaranteed) | keys for each in estimators]
     return pd.DataFrame(rows, columns=[*KEYS, *RESULTS, "w", "b", "protection"])
 
 
@@ -51,12 +67,12 @@ def _row(model: Any, sample: Sample, law: NoiseLaw, guaranteed: dict[Any, bool])
     }
     start = time.perf_counter()
     try:
-        fitted: RobustSVC = fit_quietly(copy.copy(model), *sample)
+        fitted, told_all = fit_as_told(model, sample)
     except (ValueError, RuntimeError) as error:
         return row | {"status": str(error), "collapsed": False, "guaranteed": False}
     row["seconds"], w = time.perf_counter() - start, fitted.coef_[0]
     if (key := (row["model"], knobs)) not in guaranteed:
-        guaranteed[key] = formulation.guaranteed(sample.data, knobs, law)
+        guaranteed[key] = told_all and formulation.guaranteed(sample.data, knobs, law)
     return row | {
         "status": "ok",
         "solver": fitted.solver_,

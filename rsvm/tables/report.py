@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from rsvm.reporting.atomic import write_text
 from rsvm.reporting.page import Section, provenance, write_page
-from rsvm.reporting.style import GUIDE, look, save
+from rsvm.reporting.style import GUIDE, Looks, save
 from rsvm.reporting.tables import write_table
 from rsvm.tables import conclusions as findings
 from rsvm.tables.comparison import Comparison, Outcome
@@ -52,7 +52,7 @@ def write_report(folder: Path, comparison: Comparison, results: list[Outcome]) -
 
 def _figure(scored: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(6.5, 0.9 + 0.3 * len(scored)), dpi=150, layout="constrained")
-    axes = figure.subplots()
+    axes, look = figure.subplots(), Looks(scored.method)
     axes.axvline(0, **GUIDE)
     for i, row in enumerate(scored.itertuples()):
         half = row.difference_high - row.difference

@@ -1,12 +1,12 @@
 rule draw_figure:
     input:
-        table=lambda wildcards: table_files([FIGURES[wildcards.figure]]),
+        table=lambda wildcards: table_files(FIGURES[wildcards.figure]),
         own=lambda wildcards: study_code(f"figures/{wildcards.figure}"),
         settings=lambda wildcards: DRAWINGS[wildcards.figure],
         code=[
             *TABLES,
-            *code("reporting/style.py", "reporting/plane.py"),
-            *study_code("figures/__init__", "figures/layout"),
+            *code("reporting/style.py", "reporting/plane.py", "reporting/bounds.py"),
+            *study_code("figures/__init__", "figures/layout", "figures/marks"),
         ],
     output:
         report(
@@ -27,11 +27,11 @@ rule draw_figure:
 
 rule write_report:
     input:
-        tables=table_files(["runs", *EXPERIMENTS, *SUMMARIES]),
+        tables=table_files([*MEASURED, *SUMMARIES]),
         figures=figure_files(FIGURES),
         settings=SLICES["Study"],
         code=[
-            *study_code("report", "findings", "catalogue"),
+            *study_code("report", "findings/*", "captions", "catalogue"),
             *code("reporting/page.py", "reporting/templates/*"),
         ],
     output:

@@ -1,38 +1,58 @@
 from rsvm.errors import ConfigError
-from rsvm.study import config as slices
-from rsvm.study.catalogue import EXPERIMENTS, FIGURES, SUMMARIES
+from rsvm.study import config as slices, loading
+from rsvm.study.catalogue import EXPERIMENTS, FIGURES, MEASURED, SUMMARIES
+from rsvm.study.datasets import files_of, name_of
 
 
 configfile: str(project_root() / "config" / "default.yaml")
 
 
 try:
-    study = slices.load(config)
+    study = loading.load(config)
 except ConfigError as error:
     raise WorkflowError(str(error)) from None
 
-CELLS = study.cells
+CELLS = loading.cells(study)
+REGIMES = {name_of(dataset): dataset for dataset in study.regimes.datasets}
 DATA = f"data/{study.name}"
 RESULTS = f"results/{study.name}"
 LOGS = f"{RESULTS}/logs"
 TABLE_FORMATS = ["csv", "md", "tex"]
 # The report embeds the PNG.
 FIGURE_FORMATS = sorted({*study.figures.formats, "png", "csv"})
-SLICES = {
-    kind: settings_file(kind.lower(), study.slice(getattr(slices, kind)).model_dump_json())
-    for kind in ("Generation", "Roster", "Sweep", "Sampling", "SideStudies", "Study")
+KINDS = ("Generation", "Sweep", "Sampling", "Presentation", "Study", *EXPERIMENTS.values())
+
+
+def sliced(name, settings):
+    return settings_file(name, settings.model_dump_json())
+
+
+def contents(name, datasets):
+    """An input that changes with these datasets' files, whatever their dates say."""
+    files = [path for dataset in datasets for path in files_of(dataset)]
+    return settings_file(f"files_{name}", json.dumps(list(map(folders.digest, files))))
+
+
+def regimes_of(dataset):
+    """The slice of one dataset's regimes, in which the other datasets play no part."""
+    regimes = study.regimes.model_copy(update={"datasets": [dataset]})
+    return study.slice(slices.RegimeStudy, regimes=regimes)
+
+
+SLICES = {kind: sliced(kind.lower(), study.slice(getattr(slices, kind))) for kind in KINDS}
+DRAWINGS = {name: sliced(f"figure_{name}", loading.drawing(study, name)) for name in FIGURES}
+SOURCES = {
+    name: [
+        sliced(f"dataset_{name}", dataset.model_copy(update={"noises": None})),
+        contents(f"dataset_{name}", [dataset]),
+    ]
+    for (name, _), dataset in CELLS.items()
 }
-
-
-def drawing(figure):
-    """The figure's slice, in which the other figures' models play no part."""
-    models = {name: shown for name, shown in study.figures.models.items() if name == figure}
-    figures = study.figures.model_copy(update={"models": models})
-    text = slices.Drawing(figures=figures, focus=study.focus).model_dump_json()
-    return settings_file(f"figure_{figure}", text)
-
-
-DRAWINGS = {figure: drawing(figure) for figure in FIGURES}
+SCENES = {
+    name: [sliced(f"regimes_{name}", regimes_of(dataset)), contents(f"regimes_{name}", [dataset])]
+    for name, dataset in REGIMES.items()
+}
+INVENTORY = contents("all", [*study.datasets, *study.regimes.datasets])
 
 
 def study_code(*names):
@@ -43,8 +63,15 @@ PLUGINS = [str(path) for path in study.plugins]
 LAWS = code("arrays.py", "threads.py", "data/*.py", "sets/*.py", "noise/*.py")
 MODELS = LAWS + code("bernstein.py", "knobs.py", "solvers/*.py", "kernels/*.py")
 MODELS += code("formulations/*.py", "estimators/*.py", "selection/grids.py")
-TABLES = code("reporting/tables.py", "evaluation/intervals.py", "selection/ranking.py")
-TABLES += study_code("selection", "export")
+POINTS = study_code("datasets/*", "seeds") + code("reading/*.py", "preprocessing/*.py")
+TABLES = code(
+    "phrases.py",
+    "reporting/tables.py",
+    "reporting/latex.py",
+    "evaluation/intervals.py",
+    "selection/ranking.py",
+)
+TABLES += study_code("selection", "export", "regimes/gains")
 
 
 def figure_files(names):

@@ -1,7 +1,8 @@
 rule generate_dataset:
     input:
         settings=SLICES["Generation"],
-        code=[*LAWS, *PLUGINS, *study_code("datasets/*", "seeds")],
+        source=lambda wildcards: SOURCES[wildcards.dataset],
+        code=[*LAWS, *PLUGINS, *POINTS, *study_code("generate")],
     output:
         f"{DATA}/{{dataset}}/{{noise}}.npz",
     log:
@@ -12,8 +13,6 @@ rule generate_dataset:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        dataset=lambda wildcards: CELLS[tuple(wildcards)].model_dump(include={"geometry", "n"}),
     script:
         "../scripts/generate_dataset.py"
 
@@ -62,12 +61,12 @@ rule run_experiment:
         own=lambda wildcards: study_code(f"experiments/{wildcards.experiment}"),
         settings=lambda wildcards: SLICES[EXPERIMENTS[wildcards.experiment]],
         plugins=lambda wildcards: PLUGINS if EXPERIMENTS[wildcards.experiment] == "Roster" else [],
+        files=lambda wildcards: INVENTORY if wildcards.experiment == "inventory" else [],
         code=[
             *MODELS,
-            *code("evaluation/*.py", "preprocessing/*.py", "reporting/plane.py"),
-            *study_code(
-                "experiments/curved", "experiments/judging", "datasets/*", "train", "seeds"
-            ),
+            *POINTS,
+            *code("evaluation/*.py", "reporting/plane.py"),
+            *study_code("experiments/curved", "experiments/judging", "generate", "train"),
         ],
     output:
         f"{RESULTS}/tables/{{experiment}}.csv",

@@ -20,9 +20,9 @@ rule collect_runs:
 
 rule summarise_runs:
     input:
-        tables=table_files(["runs", *EXPERIMENTS]),
-        focus=settings_file("focus", study.focus.model_dump_json()),
-        code=[*TABLES, *study_code("summaries", "findings")],
+        tables=table_files(MEASURED),
+        settings=SLICES["Presentation"],
+        code=[*TABLES, *study_code("summaries", "findings/*", "captions")],
     output:
         report(
             expand(f"{RESULTS}/tables/{{name}}.{{suffix}}", name=SUMMARIES, suffix=TABLE_FORMATS),

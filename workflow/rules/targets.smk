@@ -14,7 +14,7 @@ rule all:
 rule verify:
     """Compare this study's tables with the committed reference."""
     input:
-        table_files(["runs", *EXPERIMENTS, *SUMMARIES]),
+        table_files([*MEASURED, *SUMMARIES]),
     log:
         f"{LOGS}/verify.log",
     conda:
@@ -26,7 +26,7 @@ rule verify:
 rule update_reference:
     """Make this study's tables and figures the reference."""
     input:
-        tables=table_files(["runs", *EXPERIMENTS, *SUMMARIES]),
+        tables=table_files([*MEASURED, *SUMMARIES]),
         figures=figure_files(FIGURES),
     log:
         f"{LOGS}/update_reference.log",

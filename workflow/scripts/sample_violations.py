@@ -3,12 +3,12 @@ import pandas as pd
 from rsvm.formulations.plugins import registries
 from rsvm.reporting.logs import logged
 from rsvm.reporting.tables import write_table
-from rsvm.study import datasets
+from rsvm.study import generate
 from rsvm.study.config import Sampling
 from rsvm.study.measure import measure
 
 with logged(snakemake.log[0]):
     settings, name = Sampling.read(snakemake.input.settings), snakemake.wildcards.dataset
     law = registries(settings.plugins)[1][snakemake.wildcards.noise]
-    fits, seeds = pd.read_parquet(snakemake.input.fits), datasets.load(snakemake.input.data)
-    write_table(measure(fits, seeds, law, name, settings), snakemake.output)
+    fits, draws = pd.read_parquet(snakemake.input.fits), generate.load(snakemake.input.data)
+    write_table(measure(fits, draws, law, name, settings), snakemake.output)

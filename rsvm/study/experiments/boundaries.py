@@ -8,7 +8,7 @@ from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
 from rsvm.reporting.plane import plane_table
 from rsvm.study.config import SideStudies
-from rsvm.study.experiments.curved import KERNEL_C, SHAPES, curved
+from rsvm.study.experiments.curved import KERNEL_C, curved
 
 MODELS: list[dict[str, Any]] = [
     {"formulation": "nominal", "kernel": "rbf"},
@@ -19,14 +19,10 @@ MODELS: list[dict[str, Any]] = [
 
 
 def run(config: SideStudies) -> pd.DataFrame:
-    """The picture of each model on each shape."""
-    tables = []
-    for shape in SHAPES:
-        data, y = curved(shape, 150, "uniform_box", "boundaries")
-        for params in MODELS:
-            model = RobustSVC(C=KERNEL_C, coef0=1, solver=config.solver, **params)
-            table = plane_table(fit_quietly(model, data, y), data, y, sides=12, cells=36).round(4)
-            tables.append(
-                table.assign(dataset=shape, formulation=model.formulation_, kernel=model.kernel)
-            )
+    """The picture of each model, on moons that are few and vague enough for their sets to show."""
+    tables, sample = [], curved("moons", 40, "uniform_box", "boundaries", level=0.1)
+    for params in MODELS:
+        model = RobustSVC(C=KERNEL_C, coef0=1, solver=config.solver, **params)
+        table = plane_table(fit_quietly(model, *sample), *sample, sides=24, cells=36).round(4)
+        tables.append(table.assign(formulation=model.formulation_, kernel=model.kernel))
     return pd.concat(tables)

@@ -3,23 +3,32 @@
 import numpy as np
 import pandas as pd
 
+from rsvm.evaluation.bounds import BOUNDS, Noise
 from rsvm.formulations import FORMULATIONS, Knobs
 from rsvm.formulations.bernstein import kappa_bernstein
 from rsvm.noise import LAWS
-from rsvm.study.config import SideStudies
+from rsvm.selection.grids import label
+from rsvm.study.config import Roster
+from rsvm.study.train import models
 
-BOUNDS = ("chebyshev", "bernstein", "bernstein_box", "chernoff", "interval")
+RISKS = np.geomspace(1e-4, 0.45, 61)
+WIDTH = np.sqrt(3)  # of uniform noise, in its deviations
 
 
-def run(config: SideStudies) -> pd.DataFrame:
-    """Uniform noise, with equal weights."""
-    law, rows = LAWS["uniform_box"], []
+def run(config: Roster) -> pd.DataFrame:
+    """Uniform noise with equal weights, for the survey's bounds and the plugins'."""
+    bounds = {name: FORMULATIONS[name] for name in BOUNDS if name != "gaussian"}
+    for model in models(config, {}):
+        if model.formulation.name not in FORMULATIONS and model.formulation.bound(Knobs()) < 1:
+            bounds[label(model)] = model.formulation
+    tables = []
     for n in (2, 10, 50):
-        data, G = law.describe(np.zeros((1, n)), np.ones((1, n))), np.full((1, n), n**-0.5)
-        for epsilon in np.geomspace(1e-4, 0.45, 121):
-            knobs = Knobs(epsilon=epsilon)
-            curves = {k: FORMULATIONS[k].protection(data, knobs, G)[0] for k in BOUNDS}
-            curves["shortcut"] = np.sqrt(3) * kappa_bernstein(epsilon)  # nu = 1
-            curves["quantile"] = law.quantile(data, G, epsilon)[0]
-            rows += [(n, epsilon, name, float(value)) for name, value in curves.items()]
-    return pd.DataFrame(rows, columns=["n", "epsilon", "curve", "clearance"])
+        noise = Noise(WIDTH, n)
+        yardsticks = {
+            "shortcut": [WIDTH * kappa_bernstein(epsilon) for epsilon in RISKS],  # nu = 1
+            "quantile": [LAWS["uniform_box"].quantile(*noise.point, risk)[0] for risk in RISKS],
+        }
+        table = pd.DataFrame({"epsilon": RISKS, **yardsticks})
+        table = table.melt("epsilon", var_name="curve", value_name="clearance")
+        tables.append(pd.concat([noise.clearances(bounds, RISKS), table]).assign(n=n))
+    return pd.concat(tables)[["n", "epsilon", "curve", "clearance"]]

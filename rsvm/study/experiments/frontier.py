@@ -6,22 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from rsvm.bernstein import nu
 from rsvm.data import UncertainData
 from rsvm.estimators.base import fit_quietly
 from rsvm.estimators.svc import RobustSVC
+from rsvm.evaluation.bounds import crossing
 from rsvm.study.config import SideStudies
 from rsvm.study.datasets.gaussians import overlapping
 from rsvm.study.seeds import stream
 
 RISKS = (0.002, 0.005, 0.015, 0.04, 0.07, 0.13, 0.18, 0.23, 0.33, 0.45)
 BRACKET = (1e-3, 0.45)
-
-
-def crossing(v: float) -> float:
-    """The epsilon at which (1 - epsilon) / epsilon = 2 (nu^2 / v) ln(1 / epsilon)."""
-    ratio = float(nu(0, 0, v)) ** 2 / v
-    return float(np.exp(brentq(lambda x: np.expm1(-x) + 2 * ratio * x, -700, np.log(0.5))))
 
 
 def run(config: SideStudies) -> pd.DataFrame:

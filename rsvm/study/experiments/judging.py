@@ -8,7 +8,7 @@ from rsvm.estimators.svc import RobustSVC
 from rsvm.evaluation.sampling import violation_rates
 from rsvm.evaluation.verdicts import judge
 from rsvm.noise import NoiseLaw
-from rsvm.study.datasets import Sample
+from rsvm.study.datasets.source import Sample
 from rsvm.study.seeds import seed_of
 
 

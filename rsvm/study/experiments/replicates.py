@@ -11,7 +11,9 @@ from rsvm.estimators.svc import RobustSVC
 from rsvm.evaluation.counting import count_events
 from rsvm.evaluation.events import Planes
 from rsvm.evaluation.verdicts import judge
+from rsvm.formulations import FORMULATIONS, Knobs
 from rsvm.noise import LAWS
+from rsvm.sets import stated
 from rsvm.study.config import SideStudies
 from rsvm.study.datasets.gaussians import overlapping
 from rsvm.study.seeds import seed_of, stream
@@ -59,6 +61,10 @@ def _repeat(k: int, seed: int, solver: str) -> pd.DataFrame:
     W = np.concatenate([model.coef_ for model in models])
     planes = Planes(W, np.broadcast_to(y, margin.shape), margin, clearance)
     hits = count_events(planes, source, DRAWS, seed_of("replicates", k, seed))[0]
+    G = np.outer(-y, np.ones(N))  # towards the other class
+    reach = [
+        FORMULATIONS[name].protection(data, Knobs(epsilon=EPSILON), G) for _, name, data in methods
+    ]
     return pd.DataFrame(
         {
             "k": k,
@@ -66,6 +72,7 @@ def _repeat(k: int, seed: int, solver: str) -> pd.DataFrame:
             "moments": [method[0] for method in methods],
             "formulation": [method[1] for method in methods],
             "collapsed": [model.collapsed_ for model in models],
+            "reach": np.mean(reach / stated.box(truth, law.name).support(G), axis=1),
             "bound": EPSILON,
             **judge(hits, DRAWS, EPSILON),
             "test_error": [1 - model.score(test_X, test_y) for model in models],

@@ -15,8 +15,8 @@ from rsvm.formulations.bernstein import kappa_bernstein
 from rsvm.formulations.chebyshev import kappa_chebyshev
 from rsvm.noise import LAWS, NoiseLaw
 from rsvm.study.config import SideStudies
-from rsvm.study.datasets import Sample
 from rsvm.study.datasets.gaussians import overlapping
+from rsvm.study.datasets.source import Sample
 from rsvm.study.experiments.judging import judged
 from rsvm.study.seeds import stream
 

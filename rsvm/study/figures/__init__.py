@@ -1,4 +1,4 @@
-"""One module a figure, each with a TITLE, a CAPTION and `draw(table, style)`."""
+"""One module a figure, each with a TITLE, a CAPTION and `draw(*tables, style)`."""
 
 from collections.abc import Iterable
 from importlib import import_module
@@ -6,12 +6,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import pandas as pd
+
 from rsvm.reporting.style import save
 from rsvm.reporting.tables import write_table
 from rsvm.study import export
 from rsvm.study.catalogue import FIGURES
 from rsvm.study.config import Drawing
-from rsvm.study.figures.layout import Style
+from rsvm.study.figures.layout import NothingToDraw, Style
 
 
 def module(name: str) -> ModuleType:
@@ -19,13 +21,15 @@ def module(name: str) -> ModuleType:
     return import_module(f"{__name__}.{name}")
 
 
-def render(name: str, tables: str | Path, config: Drawing, paths: Iterable[Any]) -> None:
+def render(name: str, folder: str | Path, config: Drawing, paths: Iterable[Any]) -> None:
     """Write the figure to each image path, and its plotted numbers to the CSV path."""
-    style, table = Style(config.figures, config.focus), export.read(tables, FIGURES[name])
-    if models := config.figures.models.get(name):
-        table = table[table.formulation.isin(models)] if "formulation" in table else table
+    style, tables = Style(name, config), [export.read(folder, each) for each in FIGURES[name]]
     with style.applied():
-        figure, numbers = module(name).draw(table, style)
+        try:
+            figure, numbers = module(name).draw(*tables, style)
+        except NothingToDraw:
+            figure, numbers = style.figure(0.5), pd.DataFrame()
+            figure.text(0.5, 0.5, "This study has nothing to show here.", ha="center")
         for path in map(Path, paths):
             if path.suffix == ".csv":
                 write_table(numbers, [path])

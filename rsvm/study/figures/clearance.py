@@ -1,47 +1,39 @@
 """The clearance that each bound demands."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.reporting.style import look
-from rsvm.study.figures.layout import EPSILON, Style, risk_axis
+from rsvm.evaluation.bounds import crossing
+from rsvm.reporting.bounds import draw_clearances
+from rsvm.reporting.style import EPSILON
+from rsvm.study.figures.layout import Style
+from rsvm.study.figures.marks import outer_labels
 
 TITLE = "The clearance that each bound demands"
 CAPTION = (
-    "For uniform noise on n features with equal weights, in standard deviations of w.d. The true "
-    "quantile is what the law needs. Circles mark where Chebyshev crosses Bernstein, with the "
-    "exact ν of (42) and with the survey's shortcut ν = 1; to their left Bernstein demands less."
+    "For uniform noise on n features with equal weights, in standard deviations of the score. The "
+    "true quantile is what the law needs. Circles mark where Chebyshev crosses Bernstein, with "
+    "the exact ν of (42) and with the survey's shortcut ν = 1; to their left Bernstein demands "
+    "less."
 )
-CURVES = {
-    "chebyshev": look("chebyshev"),
-    "bernstein": look("bernstein"),
-    "shortcut": look("bernstein")
-    | {"linewidth": 1.1, "linestyle": ":", "label": r"bernstein, $\nu = 1$"},
-    "bernstein_box": look("bernstein_box") | {"linestyle": "--"},
-    "chernoff": look("chernoff") | {"linewidth": 0.7},
-    "interval": look("interval") | {"linewidth": 1.1, "label": "the box"},
-    "quantile": {"color": "k", "linestyle": "-.", "label": "true quantile"},
-}
+V = 1 / 3  # the variance of uniform noise, over its squared half-width
 
 
 def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     """The figure, and the numbers that it shows."""
-    figure, panels = style.panels(table.n.nunique(), 3, aspect=1.05, sharey=True)
-    crossings = []
-    for axes, (n, rows) in zip(panels, table.groupby("n"), strict=True):
-        curves = rows.pivot(index="epsilon", columns="curve", values="clearance")
-        for name, arguments in CURVES.items():
-            axes.plot(curves.index, curves[name], **(arguments | {"marker": None}))
-        for name in ("bernstein", "shortcut"):
-            lead = np.log(curves[name] / curves.chebyshev)
-            x, y = (np.exp(np.interp(0, lead, np.log(v))) for v in (curves.index, curves.chebyshev))
-            axes.plot(x, y, "o", color="k", mfc="w", zorder=5)
-            arrow = {"arrowstyle": "-", "color": "k", "linewidth": 0.5, "shrinkB": 3}
-            axes.annotate(f"{x:.3f}", (x, y), (x, 2 * y + 2.6), ha="center", arrowprops=arrow)
-            crossings.append((n, x, f"crossing with {name}", y))
-        axes.set(title=f"n = {n}", ylim=(0, 13), xlabel=EPSILON, ylabel="clearance (deviations)")
-        risk_axis(axes)
-        axes.label_outer()
+    bounds = style.models(table[~table.curve.isin(["shortcut", "quantile"])], "curve")
+    yardsticks = {"quantile": {"color": "k", "linestyle": "-."}}
+    if "bernstein" in set(bounds.curve):
+        yardsticks["shortcut"] = {"color": style.look.colour("bernstein"), "linestyle": ":"}
+    crossings = [crossing(V), crossing(V, nu=1)] * ({"chebyshev", "bernstein"} <= set(bounds.curve))
+    sizes = style.chosen(table.n.unique())
+    figure, panels = style.panels(len(sizes), 3, aspect=1.0, sharex=True, sharey=True)
+    for axes, n in zip(panels, sizes, strict=True):
+        draw_clearances(bounds[bounds.n == n], axes, style.look, crossings, top=13)
+        for name, line in yardsticks.items():
+            rows = table[(table.n == n) & (table.curve == name)]
+            axes.plot(rows.epsilon, rows.clearance, label=style.label(name), **line)
+        axes.set_title(f"n = {n}")
+    outer_labels(figure, EPSILON, "clearance (deviations)")
     style.legend(figure)
-    return figure, pd.concat([table, pd.DataFrame(crossings, columns=table.columns)])
+    return figure, table[table.n.isin(sizes) & table.curve.isin([*bounds.curve, *yardsticks])]

@@ -1,10 +1,15 @@
 """Conservativeness against dimension."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rsvm.reporting.style import GUIDE, look
-from rsvm.study.figures.layout import Style, plain_ticks
+from rsvm.reporting.style import GUIDE
+from rsvm.study.figures.layout import Style
+from rsvm.study.figures.marks import (
+    outer_labels,
+    plain_ticks,
+)
 from rsvm.study.selection import at, usable
 
 TITLE = "Conservativeness against dimension"
@@ -17,23 +22,25 @@ CAPTION = (
 
 def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     """The figure, and the numbers that it shows."""
-    fits = at(runs.dropna(subset="epsilon"), style.focus, "noise", "C")
-    geometry = fits.dataset.str.split("_").str[0]
+    fits = at(runs.dropna(subset="epsilon"), style.focus, "noise", "C", "level")
+    geometry = fits.dataset.replace(r"_\d+$", "", regex=True)
     fits = usable(fits[geometry.isin(geometry[at(fits, style.focus, "dataset").index])])
     table = fits[fits.guaranteed].groupby(["epsilon", "model", "n"]).conservativeness
-    table = table.agg(["median", "min", "max"]).reset_index()
-    risks = sorted(table.epsilon.unique())
-    table = table[table.epsilon.isin(risks[:: max(1, (len(risks) - 1) // 2)][:3])]
-    figure, panels = style.panels(table.epsilon.nunique(), 3, sharex=True)
-    for axes, (epsilon, by_risk) in zip(panels, table.groupby("epsilon"), strict=False):
-        for model, rows in by_risk.groupby("model"):
-            axes.plot(rows.n, rows["median"], **look(model))
+    table = style.models(table.agg(["median", "min", "max"]).dropna().reset_index())
+    risks = style.chosen(np.unique(table.epsilon))
+    if style.name not in style.settings.panels:
+        risks = risks[:: max(1, (len(risks) - 1) // 2)][:3]
+    figure, panels = style.panels(len(risks), 3, sharex=True)
+    for axes, epsilon in zip(panels, risks, strict=True):
+        for model, rows in table[table.epsilon == epsilon].groupby("model", sort=False):
+            line = style.look.line(model)
+            axes.plot(rows.n, rows["median"], **line)
             axes.fill_between(
-                rows.n, rows["min"], rows["max"], color=look(model)["color"], alpha=0.15, lw=0
+                rows.n, rows["min"], rows["max"], color=line["color"], alpha=0.15, lw=0
             )
         axes.axhline(1, **GUIDE)
-        axes.set(title=f"ε = {epsilon:g}", xscale="log", xlabel="features n")
-        plain_ticks(axes, sorted(table.n.unique()))
-    panels[0].set_ylabel("conservativeness")
-    style.legend(figure, 5)
-    return figure, table
+        axes.set(title=f"ε = {epsilon:g}", xscale="log")
+        plain_ticks(axes, np.unique(table.n))
+    outer_labels(figure, "features n", "conservativeness")
+    style.legend(figure)
+    return figure, table[table.epsilon.isin(risks)]

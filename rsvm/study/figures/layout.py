@@ -1,98 +1,153 @@
-"""The panels, legends and axes that the study's figures share."""
+"""What the config says of a figure: its size, font, models, panels, labels and colours."""
 
+import sys
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib as mpl
-import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from rsvm.study.config import Figures, Focus
+from rsvm.phrases import listed
+from rsvm.reporting.style import Looks
+from rsvm.reporting.tables import cell
+from rsvm.study.config import Drawing
 
-EPSILON, ETA = r"risk $\varepsilon$", r"set size $\eta$"
+T = TypeVar("T")
+FALLBACK_FONT = "DejaVu Sans"  # it comes with Matplotlib, and has the Greek letters
 
 
-@dataclass(frozen=True)
+class NothingToDraw(Exception):
+    """The study has none of the models or data that a figure is about."""
+
+
 class Style:
-    """What the config says of every figure."""
+    """That of the figure `name`. `look` gives a model's colour, marker and label."""
 
-    settings: Figures
-    focus: Focus
+    def __init__(self, name: str, config: Drawing) -> None:
+        self.name, self.settings, self.focus = name, config.figures, config.focus
+        self.look = Looks(config.others, config.labels, config.figures.colours)
+        self.label = self.look.label
+
+    @property
+    def room(self) -> float:
+        """The width in inches, as if the font had 8 points."""
+        return self.settings.width * 8 / self.settings.font_size
 
     def applied(self) -> AbstractContextManager[None]:
         """A context with Matplotlib set accordingly."""
-        size = self.settings.font_size
-        rc = dict(sns.axes_style("ticks")) | {
-            "font.family": self.settings.font,
-            "font.size": size,
-            "axes.titlesize": size,
-            "legend.fontsize": size,
-            "xtick.labelsize": size - 1,
-            "ytick.labelsize": size - 1,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "lines.linewidth": 1.1,
-            "lines.markersize": 3.5,
-            "legend.frameon": False,
-            "savefig.dpi": self.settings.dpi,
-            "pdf.fonttype": 42,
-            "svg.hashsalt": "rsvm",
-        }
-        return mpl.rc_context(rc)
+        size, fonts = self.settings.font_size, [self.settings.font, FALLBACK_FONT]
+        try:
+            font_manager.findfont(
+                font_manager.FontProperties(family=fonts[:1]), fallback_to_default=False
+            )
+        except ValueError:
+            print(
+                f"the font {fonts.pop(0)!r} is not installed: using {FALLBACK_FONT}",
+                file=sys.stderr,
+            )
+        return mpl.rc_context(
+            {
+                "font.family": fonts,
+                **dict.fromkeys(["font.size", "axes.titlesize", "figure.labelsize"], size),
+                **dict.fromkeys(
+                    ["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], size - 1
+                ),
+                "axes.spines.top": False,
+                "axes.spines.right": False,
+                "axes.linewidth": 0.6,
+                "lines.linewidth": 1.1,
+                "lines.markersize": 3.5,
+                "legend.frameon": False,
+                "savefig.dpi": self.settings.dpi,
+                "pdf.fonttype": 42,
+                "svg.hashsalt": "rsvm",
+            }
+        )
+
+    def models(self, table: pd.DataFrame, column: str = "model") -> pd.DataFrame:
+        """The rows of the models to show, in the order of a legend."""
+        if shown := self.settings.models.get(self.name):
+            table = (
+                table[[name.partition(" (")[0] in shown for name in table[column]]]
+                if len(table)
+                else table
+            )
+        places = {name: self.look.place(name) for name in table[column].unique()}
+        return table.sort_values(column, key=lambda names: names.map(places), kind="stable")
+
+    def chosen(self, panels: Iterable[T]) -> list[T]:
+        """Those of these panels that the config lists, in its order; by default all."""
+        names = {cell(panel): panel for panel in panels}
+        if not names:
+            raise NothingToDraw
+        wanted = [
+            name if name in names else _as_number(name)
+            for name in self.settings.panels.get(self.name, names)
+        ]
+        for name in (name for name in wanted if name not in names):
+            raise ValueError(
+                f"figures.panels.{self.name}: no panel is {name!r}; choose from {listed(names)}"
+            )
+        return [names[name] for name in wanted]
+
+    def figure(self, height: float) -> Figure:
+        """At the configured width. The height is in inches at 8 points."""
+        size = self.settings.width, height * self.settings.font_size / 8
+        return Figure(figsize=size, layout="constrained")
+
+    def grid(self, count: int, columns: int, least: float = 1.5) -> tuple[int, int]:
+        """The rows and columns for so many panels, each at `least` so many inches wide."""
+        if not count:
+            raise NothingToDraw
+        rows = -(-count // max(1, min(columns, int(self.room / least))))
+        rows = count if rows > 1 and count <= 3 else rows
+        return rows, -(-count // rows)
 
     def panels(
-        self, count: int, columns: int, aspect: float = 0.85, **shared: Any
+        self, count: int, columns: int, aspect: float = 0.85, least: float = 1.5, **shared: Any
     ) -> tuple[Figure, list[Axes]]:
-        """At the configured width, with fewer columns if that is narrow, and room for a legend."""
-        width, count = self.settings.width, max(1, count)
-        columns = max(1, min(columns, count, int(width / 1.55)))
-        if width < 5 and count < 4:
-            columns, aspect = 1, 0.55
-        rows = -(-count // columns)
-        height = rows * max(1.5, min(3.4, aspect * width / columns)) + 0.6
-        figure = Figure(figsize=(width, height), layout="constrained")
+        """In fewer `columns` if the figure is narrow."""
+        rows, columns = self.grid(count, columns, least)
+        tallest = 1.75 if rows > 1 else 3
+        figure = self.figure(rows * min(tallest, max(1.1, aspect * self.room / columns)) + 0.3)
         axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
-        for unused in axes[count:]:
-            unused.remove()
+        for k in range(count, len(axes)):
+            axes[k].remove()
+            axes[k - columns].tick_params(labelbottom=True)
         return figure, axes[:count]
 
-    def legend(self, figure: Figure, columns: int = 4) -> None:
-        """One legend under all the panels."""
+    def legend(self, figure: Figure, keys: dict[str, dict[str, Any]] | None = None) -> None:
+        """One under all the panels, with their labelled lines and then these `keys`."""
+        lines = (line for axes in figure.axes for line in axes.lines)
         entries = {
-            label: handle
-            for axes in figure.axes
-            for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+            name: line for line in lines if not (name := str(line.get_label())).startswith("_")
         }
-        columns = max(1, min(columns, round(columns * self.settings.width / 6.5)))
-        if entries:
-            figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+        entries |= {name: Line2D([], [], **line) for name, line in (keys or {}).items()}
+        if not entries:
+            return
+        for columns in range(min(len(entries), 6), 0, -1):
+            legend = figure.legend(
+                entries.values(),
+                entries,
+                loc="outside lower center",
+                ncols=columns,
+                columnspacing=1.2,
+            )
+            box = legend.get_window_extent()
+            if box.width <= 0.98 * figure.bbox.width or columns == 1:
+                break
+            legend.remove()
+        figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)
 
 
-def violations(axes: Axes, x: pd.Series, rows: pd.DataFrame, **arguments: Any) -> None:
-    """Sampled rates with their intervals. A rate without hits is drawn as its upper limit."""
-    hit, rate = rows.violation_max > 0, rows.violation_max
-    spans = np.array([rate - rows.violation_max_low, rows.violation_max_high - rate])[:, hit]
-    arguments = arguments | {"linestyle": "none", "markersize": 3.5}
-    axes.errorbar(x[hit], rate[hit], spans, elinewidth=0.7, **(arguments | {"label": None}))
-    axes.plot([], [], **arguments)
-    limits = {"marker": "v", "markerfacecolor": "none", "markeredgewidth": 0.7, "linestyle": "none"}
-    axes.plot(x[~hit], rows.violation_max_high[~hit], color=arguments["color"], **limits)
-    if not hit.all():
-        axes.plot([], [], color="0.3", label="no hit: upper limit", **limits)
-
-
-def plain_ticks(axes: Axes, values: list[float]) -> None:
-    """Ordinary numbers on a logarithmic x axis."""
-    axes.set_xticks(values, [f"{value:g}" for value in values])
-    axes.set_xticks([], minor=True)
-
-
-def risk_axis(axes: Axes) -> None:
-    """A logarithmic x axis with ordinary numbers."""
-    axes.set_xscale("log")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter("")
+def _as_number(name: str) -> str:
+    """So that 1.0 and 1e-2 name the panels 1 and 0.01."""
+    try:
+        return cell(float(name))
+    except ValueError:
+        return name

@@ -1,0 +1,86 @@
+"""Tune and score every method in every regime. A failure is a row with its reason."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rsvm.estimators.svc import RobustSVC
+from rsvm.selection.grids import settings
+from rsvm.selection.tuning import is_constant, solves_too
+from rsvm.selection.widening import Trial, widen
+from rsvm.study.config import RegimeStudy
+from rsvm.study.datasets import name_of, source_of
+from rsvm.study.regimes import COLUMNS
+from rsvm.study.regimes.methods import DECONVOLVED, Machine, Method, methods
+from rsvm.study.regimes.scenes import Parts, Scene, scenes
+from rsvm.threads import one_thread
+
+Models = dict[str, Any]  # by their settings
+
+
+def run(config: RegimeStudy) -> pd.DataFrame:
+    """A row for each of its datasets, regimes, methods and repeats."""
+    rows, lineup, regimes = [], methods(config), config.regimes
+    with one_thread(), warnings.catch_warnings(action="once"):
+        for dataset in regimes.datasets:
+            name, source = name_of(dataset), source_of(dataset)
+            for repeat in range(dataset.repeats or regimes.repeats):
+                # Exact points are the same in every regime, and so is a fit that sees only them.
+                shared: dict[str, Models] = {method.name: {} for method in lineup}
+                for scene in scenes(name, source, repeat, regimes):
+                    keys = {"dataset": name, "repeat": repeat, "level": scene.level}
+                    keys |= {"shape": scene.shape, "training": scene.training}
+                    keys["bayes_error"] = source.bayes_error(scene.observed.test.data)
+                    for method in lineup:
+                        shares = method.is_blind and scene.training == "exact"
+                        models = shared[method.name] if shares else {}
+                        rows.append(keys | _row(method, scene, models, repeat, regimes.epsilon))
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _row(method: Method, scene: Scene, models: Models, seed: int, epsilon: float) -> dict[str, Any]:
+    row = {"method": method.name, "collapsed": False}
+    try:
+        is_deconvolved = isinstance(method, Machine) and method.name.startswith(DECONVOLVED)
+        parts = scene.deconvolved if is_deconvolved else scene.stated
+    except ValueError as error:
+        return row | {"status": str(error)}
+    choice = widen(method.grid, lambda values: _trial(method, values, parts, models, seed))
+    if isinstance(model := choice.trial.model, Exception):
+        return row | {"status": " ".join(str(model).split())}
+    data, y = parts.test
+    right = method.predict(model, data) == y
+    if isinstance(model, RobustSVC):
+        row["certified"] = np.mean(right & (model.flip_bound(data) <= epsilon))
+    return row | {
+        "error": 1 - right.mean(),
+        "collapsed": is_constant(model),
+        "settings": settings(choice.values),
+        "edge": " ".join(choice.edges),
+        "blind": method.is_blind and not is_deconvolved,
+        "status": "ok",
+    }
+
+
+def _trial(
+    method: Method, values: dict[str, Any], parts: Parts, models: Models, seed: int
+) -> Trial:
+    """It sees the training and the validation part, and never the test part."""
+    try:
+        if (key := repr(values)) not in models:
+            models[key] = _known(method, values, models) or method.fit(values, parts.train, seed)
+        data, y = parts.validation
+        error = np.mean(method.predict(models[key], data) != y)
+    except (ValueError, RuntimeError) as failure:
+        return Trial(np.inf, False, failure)
+    return Trial(float(error), not is_constant(models[key]), models[key])
+
+
+def _known(method: Method, values: dict[str, Any], models: Models) -> Any:
+    """An earlier fit that is optimal at these values too, if there is one."""
+    if not isinstance(method, Machine):
+        return None
+    wanted = method.estimator(values)
+    return next((model for model in models.values() if solves_too(model, wanted)), None)
