@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from rsvm.data import UncertainData as UncertainData
     from rsvm.errors import CollapseWarning as CollapseWarning
     from rsvm.estimators.contract import check_formulation as check_formulation
+    from rsvm.estimators.grid import fit_grid as fit_grid
     from rsvm.estimators.svc import RobustSVC as RobustSVC
     from rsvm.estimators.svr import RobustSVR as RobustSVR
     from rsvm.estimators.threshold import collapse_threshold as collapse_threshold
@@ -47,6 +48,7 @@ _HOMES = {
     "collapse_threshold": "estimators.threshold",
     "compare_bounds": "evaluation.bounds",
     "exact_rates": "evaluation.exact",
+    "fit_grid": "estimators.grid",
     "flip_bound": "evaluation.pipelines",
     "load_model": "tables.model_file",
     "plot_bounds": "reporting.bounds",

@@ -1,8 +1,6 @@
 """NumPy and SciPy each bring a BLAS. Called in turn, their idle threads spin against each other."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
@@ -14,14 +12,21 @@ _limiting = threading.Lock()
 
 @cache
 def _pools() -> Any:
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Limit BLAS to one thread. On two cores that makes wide problems five times faster."""
-    with ExitStack() as stack:
+class one_thread:
+    """Limits BLAS to one thread. On two cores that makes wide problems five times faster."""
+
+    def __enter__(self) -> None:
+        self.limits = None
         if _limiting.acquire(blocking=False):
-            stack.callback(_limiting.release)
-            stack.enter_context(_pools().limit(limits=1))
-        yield
+            self.limits = [(pool, pool.get_num_threads()) for pool in _pools()]
+            for pool, _ in self.limits:
+                pool.set_num_threads(1)
+
+    def __exit__(self, *error: object) -> None:
+        if self.limits is not None:
+            for pool, threads in self.limits:
+                pool.set_num_threads(threads)
+            _limiting.release()

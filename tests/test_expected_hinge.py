@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 
 from rsvm import CollapseWarning, RobustSVC, RobustSVR, UncertainData, check_formulation
 from rsvm.estimators.base import fit_quietly
+from rsvm.estimators.trainer import Trainer
 
 
 def problem(seed, m=40, n=3, kind="std"):
@@ -42,7 +43,8 @@ def by_quadrature(model, data, y, cov, cost):
 def test_the_objective_is_the_integral_and_the_certificate_bounds_it(seed, kind, C):
     data, y, cov = problem(seed, kind=kind)
     weights = np.random.default_rng(seed).uniform(0.5, 2, len(y))
-    model = RobustSVC("expected_hinge", C=C)._fit(data, y, weights, warn=False)
+    model = RobustSVC("expected_hinge", C=C)
+    Trainer(data, y, weights).fit(model)
     objective = by_quadrature(model, data, y, cov, C * weights)
     assert model.objective_ == pytest.approx(objective, rel=1e-8)
     alpha, moves = model.alpha_, model.worst_points_ - data.X

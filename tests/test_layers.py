@@ -12,6 +12,7 @@ ROOT = Path(rsvm.__file__).parent
 # The lowest first. Those on one line do not import each other.
 LAYERS = [
     "arrays errors knobs phrases progress project schema threads __version__",
+    "compiled",
     "bernstein data",
     "sets",
     "solvers kernels noise",

@@ -284,3 +284,12 @@ def test_no_guarantee_is_claimed_under_a_law_that_contradicts_the_data():
         ("bernstein", data.replace(std=None), "uniform_box"),
     ]:
         assert not FORMULATIONS[name].guaranteed(stated, Knobs(), LAWS[noise])
+
+
+@pytest.mark.parametrize("n, deviations", [(100, 1), (100, 7), (300, -2)])
+def test_beta_tails_in_many_dimensions(n, deviations):
+    """Beta(1, 1) is uniform, but a variance a hair off takes the lattice."""
+    data = UncertainData(np.zeros((1, n)), std=(1 - 1e-7) / 12**0.5, lower=-0.5, upper=0.5)
+    expected = stats.irwinhall(n).cdf(n / 2 - (c := deviations * np.sqrt(n / 12)))
+    ours, error = tail("beta_box", data, np.ones(n), c)
+    assert ours == pytest.approx(expected, rel=0.005, abs=0) and error < 0.01 * ours

@@ -204,3 +204,20 @@ def test_no_fallback_starts_what_would_take_gigabytes(monkeypatch, shape, full):
     monkeypatch.setattr("cvxpy.Problem.get_problem_data", lambda *a, **k: pytest.fail("started"))
     with pytest.raises(RuntimeError, match="solver='clarabel'"):
         RobustSVC().fit(UncertainData(data.X, cov=cov), y)
+
+
+@pytest.mark.parametrize("ratio, sides", [(1e7, 2), (1e9, 2), (1e9, 1)])
+@pytest.mark.parametrize("seed", range(6))
+def test_an_oblique_polytope_with_one_very_long_side(ratio, sides, seed):
+    n, (data, y) = 3 + seed % 3, blobs(60, 3 + seed % 3, seed=seed)
+    turn = np.linalg.qr(np.random.default_rng(seed).normal(size=(n, n)))[0]
+    room, Z, D = np.full((2, n), 0.05), data.X @ turn.T, np.vstack([turn, -turn])
+    room[:sides, 0] *= ratio
+    model = RobustSVC(solver="native").fit(
+        UncertainData(data.X, D=D, d=data.X @ D.T + room.ravel()), y
+    )
+    box = RobustSVC("interval").fit(UncertainData(Z, lower=Z - room[1], upper=Z + room[0]), y)
+    w, G = model.coef_[0], np.outer(-y, turn @ model.coef_[0])
+    loss = 1 - y * model.decision_function(data.X) + np.maximum(G * room[0], -G * room[1]).sum(1)
+    assert w @ w / 2 + np.maximum(loss, 0).sum() == pytest.approx(box.objective_, rel=1e-6)
+    assert model.objective_ == pytest.approx(box.objective_, rel=1e-6)

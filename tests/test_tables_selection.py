@@ -15,6 +15,7 @@ from rsvm.reading.preparation import TableImputer
 from rsvm.selection import tuning
 from rsvm.selection.folds import Folds
 from rsvm.selection.grids import grid
+from rsvm.solvers import routes
 from rsvm.tables import candidates
 from rsvm.tables.fitting import Search, fit_table
 from rsvm.tables.options import FitOptions
@@ -55,10 +56,10 @@ def test_fits_that_a_larger_c_cannot_change_are_not_repeated(monkeypatch):
     X, y = blobs(30, 40)
     data, folds = UncertainData(X, std=0.5), Folds.of(y, None, 3, 0, False, 100)
     arguments = grid(FORMULATIONS["chebyshev"], {}), UncertainScaler(), data.__getitem__, folds
-    fits, fit = [], tuning.fit_quietly
-    monkeypatch.setattr(tuning, "fit_quietly", lambda *given: fits.append(1) or fit(*given))
+    fits, solve = [], routes.solve_native
+    monkeypatch.setattr(routes, "solve_native", lambda *given: fits.append(1) or solve(*given))
     quick, count = tuning.cross_validate(*arguments), len(fits)
-    monkeypatch.setattr(tuning, "_solves_too", lambda *_: False)
+    monkeypatch.setattr(routes, "_again", lambda *_: None)
     whole = tuning.cross_validate(*arguments)
     assert count < len(fits) - count and 0 < whole.usable.mean() < 1
     np.testing.assert_equal((quick.right, quick.usable), (whole.right, whole.usable))

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -15,12 +15,12 @@ from sklearn.utils.validation import check_is_fitted
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
 from rsvm.errors import CollapseWarning, UncertifiedError
-from rsvm.estimators.fitted import Classes, Constraints, Fitted, linearised, sides
-from rsvm.estimators.inputs import all_or_nothing, checked_data, checked_targets, checked_weights
-from rsvm.estimators.landmarks import feature_map
+from rsvm.estimators.fitted import Classes, Constraints, Fitted
+from rsvm.estimators.inputs import checked_data, checked_targets
+from rsvm.estimators.task import Machine, Task
+from rsvm.estimators.trainer import Path, Trainer
 from rsvm.estimators.training import Training, gather
 from rsvm.formulations import Formulation, Rows, resolve
-from rsvm.formulations.base import Linear
 from rsvm.kernels.features import LAWS as KERNEL_LAWS
 from rsvm.knobs import COST, Knobs, checked
 from rsvm.sets import Point
@@ -29,18 +29,12 @@ from rsvm.solvers import Problem, solve
 Model = TypeVar("Model", bound=BaseEstimator)
 
 
-class Machine(NamedTuple):
-    """One hyperplane's rows, each with the training point behind it."""
-
-    points: Array
-    sign: Array
-    offset: Array
-    cost: Array
-
-
 def fit_quietly(model: Model, X: Any, y: Any) -> Model:
     """Fit without a `CollapseWarning`, for a caller that looks for a collapse itself."""
-    return model._fit(X, y, None, warn=False) if isinstance(model, RobustSVM) else model.fit(X, y)
+    if not isinstance(model, RobustSVM):
+        return model.fit(X, y)
+    Trainer(X, y).fit(model)
+    return model
 
 
 def _view(read: Callable[[Any], Any], doc: str, state: str = "fitted_") -> Any:
@@ -81,10 +75,13 @@ class RobustSVM(BaseEstimator, ABC):
         lambda t: _squeezed(gather(t.solutions, t.held, "alpha")), "The multipliers.", "training_"
     )
     worst_points_ = _view(
-        lambda t: _squeezed(gather(t.solutions, t.held, "worst_points", np.nan)),
-        "Where the points lie in the dual solution.",
-        "training_",
+        lambda t: t.worst_points, "Where the points lie in the dual solution.", "training_"
     )
+    support_ = _view(lambda t: t.support, "The support vectors' rows.", "training_")
+    n_iter_ = _view(lambda t: np.array(t.each("n_iter")), "Each machine's steps.", "training_")
+    objective_ = _view(lambda t: sum(t.each("objective")), "The machines' sum.", "training_")
+    gap_ = _view(lambda t: max(t.each("gap")), "The largest relative duality gap.", "training_")
+    solver_ = _view(lambda t: "+".join(sorted({*t.each("solver")})), "What was used.", "training_")
 
     @abstractmethod
     def _targets(self, y: Array, weights: Array) -> tuple[Classes | None, float, Array]:
@@ -115,77 +112,39 @@ class RobustSVM(BaseEstimator, ABC):
         CollapseWarning
             If w = 0 is optimal. It names what would help.
         """
-        return self._fit(X, y, sample_weight, warn=True)
-
-    def _fit(self, X: Any, y: Any, sample_weight: Any, warn: bool) -> Self:
-        with all_or_nothing(self):
-            data = checked_data(self, X, reset=True)
-            y, weights = checked_targets(y, len(data)), checked_weights(sample_weight, len(data))
-            classes, tube, scaled = self._targets(y, weights)
-            formulation, knobs = self._settings(data, 0.5 if classes is None else 1)
-            data, sign, offset = sides(classes, tube, data, y, ignored=weights == 0)
-            held, cost = (sign != 0) & (weights > 0)[:, None], float(self.C) * scaled
-            parts: list[Any] = [np.nonzero(held.T)[::-1]]  # a tube's two sides are one machine's
-            if classes is not None:
-                parts = [(np.flatnonzero(column), k) for k, column in enumerate(held.T)]
-            machines = [Machine(i, sign[i, k], offset[i, k], cost[i]) for i, k in parts]
-            features = None
-            if self.kernel != "linear":
-                features = feature_map(self, data, weights, machines, formulation)
-            linear = linearised(formulation, features, data, knobs)
-            solutions = tuple(
-                linear.formulation.fit(rows, linear.knobs, self.solver, float(self.tol))
-                for rows in (_rows(linear.data, machine) for machine in machines)
-            )
-            W, b = (np.array([getattr(each, k, np.nan) for each in solutions], float) for k in "wb")
-            if W.shape[1:] != linear.data.shape[1:] or not np.isfinite(W.sum() + b.sum()):
-                raise ValueError(f"{formulation.name} must give a Solution with a finite w and b")
-            self.fitted_ = fitted = Fitted(formulation, knobs, features, W, b, classes, tube)
-            known = np.array_equal(held, sign != 0) and solutions[0].protection is not None
-            protection = gather(solutions, held, "protection").T if known else None
-            constraints = fitted.measure(linear, sign, offset, protection)
-            self.training_ = Training(data.X.copy(), constraints, held, solutions)
-            self._summarise(machines)
-        if warn and fitted.collapsed.any():
-            warnings.warn(self._collapse_message(linear, machines), CollapseWarning, stacklevel=3)
+        path = Trainer(X, y, sample_weight).fit(self)
+        if self.collapsed_:
+            warnings.warn(self._collapse_message(path), CollapseWarning, stacklevel=2)
         return self
 
-    def _settings(self, data: UncertainData, risk_share: float) -> tuple[Formulation, Knobs]:
-        """Check the parameters, and copy those that the fitted state keeps."""
-        COST.check("C", self.C)
+    def _cost(self) -> float:
+        """C, checked."""
+        return float(COST.check("C", self.C))
+
+    def _settings(self, task: Task) -> tuple[Formulation, Knobs]:
+        """Check the other parameters, and copy those that the fitted state keeps."""
         checked("tol", self.tol, lambda x: 0 < x < 1, "in (0, 1)")
         if not isinstance(self.solver, str):
             raise ValueError(f"solver must be a name, such as 'auto'; got {self.solver!r}")
         if self.noise not in (None, *KERNEL_LAWS):
             raise ValueError(f"noise must be one of {', '.join(KERNEL_LAWS)}; got {self.noise!r}")
         knobs = Knobs.of(self)
-        knobs = replace(knobs, epsilon=knobs.epsilon * risk_share)
-        formulation = copy.copy(resolve(self.formulation, data))
+        if task.classes is None:  # each side of the tube has half of the risk
+            knobs = replace(knobs, epsilon=knobs.epsilon / 2)
+        formulation = copy.copy(resolve(self.formulation, task.data))
         formulation.knob_values(knobs)
         return formulation, knobs
 
-    def _summarise(self, machines: list[Machine]) -> None:
-        solutions = self.training_.solutions
-        self.n_iter_ = np.array([solution.n_iter for solution in solutions])
-        self.objective_ = sum(solution.objective for solution in solutions)
-        self.gap_ = max(solution.gap for solution in solutions)
-        self.solver_ = "+".join(sorted({solution.solver for solution in solutions}))
-        supports = [
-            machine.points if solution.support is None else machine.points[solution.support]
-            for machine, solution in zip(machines, solutions, strict=True)
-        ]
-        self.support_ = np.flatnonzero(np.bincount(np.concatenate(supports))).astype(np.int32)
-
-    def _collapse_message(self, linear: Linear, machines: list[Machine]) -> str:
-        fitted = self.fitted_
+    def _collapse_message(self, path: Path) -> str:
+        fitted, linear = self.fitted_, path.linear
         formulation, flat = fitted.formulation, fitted.collapsed
-        machine = machines[flat.argmax()]
+        machine = path.task.machines[flat.argmax()]
         advice = [
             f"{k.remedy} {name}" for name, k in formulation.declared_knobs().items() if k.safer
         ]
         advice += ["raise C"] * (formulation.regulariser(fitted.knobs).q is not None)
         advice += ["narrow the bounds on the means"] * (linear.data.mean_lower is not None)
-        if not advice or _collapses_without_noise(_rows(linear.data, machine)):
+        if not advice or _collapses_without_noise(machine.rows(linear.data, self._cost())):
             advice = [self._remedy(machine)]
         effect = "the model ignores its input"
         if fitted.classes is not None and not flat.all():
@@ -219,11 +178,6 @@ class RobustSVM(BaseEstimator, ABC):
             return self._constraints(X, y)
         data = self._data(X)
         return self.training_.recall(self.fitted_, data, checked_targets(y, len(data)))
-
-
-def _rows(data: UncertainData, machine: Machine) -> Rows:
-    whole = np.array_equal(machine.points, np.arange(len(data)))
-    return Rows(data if whole else data[machine.points], *machine[1:])
 
 
 def _collapses_without_noise(rows: Rows) -> bool:

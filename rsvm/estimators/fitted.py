@@ -112,7 +112,7 @@ class Fitted:
     @property
     def collapsed(self) -> Array:
         """For each machine, whether it ignores its input."""
-        return np.count_nonzero(self.coef, axis=1) == 0
+        return np.logical_not(self.coef.any(axis=1))
 
     @property
     def bound(self) -> float:
@@ -137,11 +137,13 @@ class Fitted:
     ) -> Constraints:
         """The constraints on points that are in feature space already."""
         formulation, data, knobs = linear
-        W = np.broadcast_to(self.coef, (sign.shape[1], self.coef.shape[1]))
         if protection is None:
+            W = np.broadcast_to(self.coef, (sign.shape[1], self.coef.shape[1]))
             directions = (np.outer(-side, w) for side, w in zip(sign.T, W, strict=True))
             protection = np.transpose([formulation.protection(data, knobs, G) for G in directions])
-        return Constraints(sign, offset, sign * (data.X @ W.T + self.intercept), protection)
+        return Constraints(
+            sign, offset, sign * (data.X.dot(self.coef.T) + self.intercept), protection
+        )
 
     def flip_bound(self, data: UncertainData) -> Array:
         """For each point, a bound on the chance that its noise changes the predicted class."""

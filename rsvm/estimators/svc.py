@@ -9,9 +9,10 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from rsvm.arrays import Array
 from rsvm.estimators import multiclass
-from rsvm.estimators.base import Machine, RobustSVM
+from rsvm.estimators.base import RobustSVM
 from rsvm.estimators.fitted import Classes
 from rsvm.estimators.inputs import checked_targets
+from rsvm.estimators.task import Machine
 from rsvm.formulations import Formulation
 from rsvm.knobs import COST, EPSILON, ETA, NORM
 
@@ -137,7 +138,7 @@ class RobustSVC(ClassifierMixin, RobustSVM):
         return classes, 0.0, weights
 
     def _remedy(self, machine: Machine) -> str:
-        balanced = np.isclose(np.nan_to_num(machine.cost, posinf=1) @ machine.sign, 0)
+        balanced = np.isclose(machine.weight @ machine.sign, 0)
         weigh = "" if balanced or self.class_weight == "balanced" else "class_weight='balanced', "
         return f"try {weigh}other features or another kernel"
 

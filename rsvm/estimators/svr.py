@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.base import RegressorMixin
 
 from rsvm.arrays import Array
-from rsvm.estimators.base import Machine, RobustSVM
+from rsvm.estimators.base import RobustSVM
+from rsvm.estimators.task import Machine
 from rsvm.formulations import Formulation
 from rsvm.knobs import COST, EPSILON, ETA, NORM, checked
 
@@ -62,8 +63,10 @@ class RobustSVR(RegressorMixin, RobustSVM):
         self.n_landmarks, self.noise = n_landmarks, noise
         self.solver, self.tol = solver, tol
 
+    def _cost(self) -> float:
+        return checked("C", self.C, lambda x: 0 < x < np.inf, "positive and finite in regression")
+
     def _targets(self, y: Array, weights: Array) -> tuple[None, float, Array]:
-        checked("C", self.C, lambda x: 0 < x < np.inf, "positive and finite in regression")
         tube = checked("tube", self.tube, lambda x: 0 <= x < np.inf, "finite and at least 0")
         return None, tube, weights
 

@@ -1,11 +1,14 @@
 """What a fit knows of its training points. A model file does not keep it."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
+from rsvm.estimators.by_machine import ByMachine
 from rsvm.estimators.fitted import Constraints, Fitted, sides
 from rsvm.solvers import Solution
 
@@ -18,6 +21,34 @@ class Training:
     constraints: Constraints
     held: Array
     solutions: tuple[Solution, ...]
+
+    def each(self, name: str) -> list[Any]:
+        """A field of each machine's solution."""
+        return [getattr(solution, name) for solution in self.solutions]
+
+    @cached_property
+    def support(self) -> Array:
+        """The points on which any machine rests."""
+        masks = [
+            np.ones(count, bool) if mask is None else mask
+            for mask, count in zip(self.each("support"), self._counts, strict=True)
+        ]
+        points = np.nonzero(self.held.T)[1][np.concatenate(masks)]
+        return np.unique(points).astype(np.int32)
+
+    @property
+    def _counts(self) -> list[int]:
+        counts = self.held.sum(axis=0)
+        return [counts.sum()] if len(self.solutions) == 1 else list(counts)
+
+    @property
+    def worst_points(self) -> "Array | ByMachine":
+        """By constraint and point, with NaN where a point has no such constraint."""
+        many = len(self.solutions) > 1 and self.solutions[0].worst_points is not None
+        if many and not self.held.all():
+            return ByMachine(self.each("worst_points"), self.held.T)
+        points = gather(self.solutions, self.held, "worst_points", np.nan)
+        return points[0] if len(points) == 1 else points
 
     def recall(self, fitted: Fitted, data: UncertainData, y: Array) -> Constraints:
         """The constraints on these points.
@@ -49,12 +80,12 @@ class Training:
 def gather(solutions: tuple[Solution, ...], held: Array, name: str, fill: float = 0.0) -> Array:
     """A field of the solutions, by constraint and training point."""
     values = [getattr(solution, name) for solution in solutions]
-    if any(value is None for value in values):
+    if values[0] is None:
         raise AttributeError(f"this formulation gives no {name}_")
-    joined = values[0] if len(values) == 1 else np.concatenate(values)
+    joined = np.asarray(values[0]) if len(values) == 1 else np.concatenate(values)
     shape = (*held.T.shape, *joined.shape[1:])
-    if held.all():
-        return np.reshape(joined, shape)
+    if len(joined) == held.size:
+        return joined.reshape(shape)
     out = np.full(shape, fill)
     out[held.T] = joined
     return out

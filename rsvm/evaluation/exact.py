@@ -48,6 +48,9 @@ def exact_rates(
     rates, errors = np.zeros((2, 3, len(listed), len(listed[0].data)))
     for k, model in enumerate(listed):
         plane, data = model.plane(y), model.data
+        if not plane.W.any():  # no noise moves a constant
+            rates[:, k] = plane.thresholds[:, 0] + YIELD * 1e-300 < 0
+            continue
         G = np.outer(-plane.sign, plane.W)
         levels = plane.thresholds[:, 0] + YIELD * tolerance(law, data, G)
         rates[0, k], errors[0, k] = law.tail(data, G, levels[0])

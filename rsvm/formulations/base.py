@@ -101,12 +101,15 @@ class Formulation:
         Solution
             At least `w` and `b`.
         """
+        return solve(self._problem(rows, knobs), solver, tol)
+
+    def _problem(self, rows: Rows, knobs: Knobs) -> Problem:
         if (uncertainty := self.uncertainty_set(rows.data, knobs)) is None:
             raise ValueError(f"{self.name} must define uncertainty_set or fit")
         # A plain SVM is compared with others to many digits, and gets them in one more step.
         polish = 1e-3 if isinstance(uncertainty, Point) else 1.0
         parts = uncertainty, self.regulariser(knobs), polish
-        return solve(Problem(rows.data.X, rows.sign, rows.cost, rows.offset, *parts), solver, tol)
+        return Problem(rows.data.X, rows.sign, rows.cost, rows.offset, *parts)
 
     def uncertainty_set(self, data: UncertainData, knobs: Knobs) -> UncertaintySet | None:
         """The perturbations that each point must withstand, or None for a method without a set.

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rsvm.arrays import Array, divide
+from rsvm.arrays import Array
 from rsvm.data import UncertainData
 from rsvm.errors import InseparableError
 from rsvm.formulations.base import Formulation, Rows
@@ -59,18 +59,20 @@ class _Search:
     def __init__(self, problem: Problem, radius: Array, solver: str) -> None:
         self.problem, self.radius, self.solver = problem, radius, solver
         self.visited: list[Array] = []
-        self.n_iter = 0
+        self.n_iter, self.reach = 0, (problem.y * radius)[:, None]
+        # Short moves leave the points' centre and scale as they are.
+        self.is_near = radius.max() < problem.scale.min() and not problem.is_hard
 
     def _plain(self, direction: Array, tol: float) -> Solution | None:
         """The plain SVM on the moved points, scored as a model of (12)."""
         problem, u = self.problem, _unit(direction)
-        moved = problem.X + np.outer(problem.y * self.radius, u)
+        moved = replace(problem, X=problem.X + self.reach * u)
         try:
-            plain = solve(replace(problem, X=moved), self.solver, tol)
+            plain = solve(moved.like(problem) if self.is_near else moved, self.solver, tol)
         except InseparableError:
             return None
         self.n_iter += 1
-        w, length = plain.w, np.linalg.norm(plain.w)
+        w, length = plain.w, np.sqrt(plain.w.dot(plain.w))
         slack = np.maximum(1 - plain.margin - self.radius * max(length - u @ w, 0), 0)
         return Solution(
             w,
@@ -78,7 +80,7 @@ class _Search:
             problem.regulariser(w) + float(problem.cost[slack > 0] @ slack[slack > 0]),
             alpha=plain.alpha,
             support=plain.support,
-            worst_points=problem.X + np.outer(problem.y * self.radius, _unit(w)),
+            worst_points=problem.X + self.reach * _unit(w),
             solver=plain.solver,
         )
 
@@ -106,4 +108,4 @@ class _Search:
 
 
 def _unit(w: Array) -> Array:
-    return divide(w, np.linalg.norm(w))
+    return w / (np.sqrt(w.dot(w)) or 1)

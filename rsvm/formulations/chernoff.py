@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from rsvm.arrays import Array, divide
+from rsvm.compiled import compiled, packed
 from rsvm.data import UncertainData
 from rsvm.formulations.bernstein import Bernstein
 from rsvm.knobs import Knobs
@@ -35,7 +36,7 @@ class Chernoff(Bernstein):
         if knobs.epsilon == 1:
             return Point(data.shape[1])
         variance = np.minimum(-box.lower * box.upper, np.inf if std is None else std**2)
-        return EntropyBall(box, variance, -np.log(knobs.epsilon))
+        return EntropyBall(box, variance, float(-np.log(knobs.epsilon)))
 
 
 class EntropyBall(OrthantSet):
@@ -54,22 +55,15 @@ class EntropyBall(OrthantSet):
         return [self.room, self.jump, self.p]
 
     def expand(self, size: Array, *parameters: Array) -> Expansion:
-        room, jump, p = parameters
-        span = size * jump
-        tilt = _tilt(span, p, self.budget)
-        low, log_mass = _tilted(tilt * span, p)
-        value = (size * room).sum(axis=0) + (log_mass.sum(axis=0) + self.budget) / tilt
-        curvature = jump**2 * low * (1 - low)
+        room, jump, p = map(packed, parameters)
+        value, gradient, curvature, columns, tilt, inverse = _expanded(
+            packed(size), room, jump, p, self.budget
+        )
 
         def hessian(alpha: Array) -> Hessian:
-            columns = curvature * size
-            weights = divide(alpha * tilt, (columns * size).sum(axis=0) + 1e-200)
-            return Hessian(curvature @ (alpha * tilt), None, columns, weights)
+            return Hessian(curvature.dot(alpha * tilt), None, columns, alpha * tilt * inverse)
 
-        # With budget to spare the infimum is at t = 0, where h is the box's support function.
-        gradient = room - jump * low
-        at_face = (size * room).sum(axis=0)
-        return Expansion(np.minimum(value, at_face), gradient, hessian)
+        return Expansion(value, gradient, hessian)
 
     def conic(self, G: Any) -> Conic:
         import cvxpy as cp
@@ -97,37 +91,65 @@ class EntropyBall(OrthantSet):
         return d * self.budget / np.maximum(entropy, self.budget)
 
 
-def _tilted(exponent: Array, p: Array) -> tuple[Array, Array]:
-    """The tilted mass of the lower atom, and the log of the tilt's normaliser."""
-    low = (1 - p) * np.exp(-np.minimum(exponent, 200))
-    mass = p + low
-    return low / mass, np.log(mass)
+@compiled
+def _expanded(
+    size: Array, room: Array, jump: Array, p: Array, budget: float
+) -> tuple[Array, Array, Array, Array, Array, Array]:
+    """The values, the gradients, and the parts of the Hessians. `size` has one column, or m."""
+    k, m = room.shape
+    value, tilt, inverse = np.empty(m), np.empty(m), np.empty(m)
+    gradient, curvature, columns = np.empty((k, m)), np.empty((k, m)), np.empty((k, m))
+    span, top, low = np.empty(k), np.empty(k), np.empty(k)
+    for i in range(m):
+        own, at_face, bend = min(i, size.shape[1] - 1), 0.0, 1e-200
+        for j in range(k):
+            span[j], top[j] = size[j, own] * jump[j, i], p[j, i]
+            at_face += size[j, own] * room[j, i]
+        tilt[i], log_mass = _tilt(span, top, budget, low)
+        for j in range(k):
+            gradient[j, i] = room[j, i] - jump[j, i] * low[j]
+            curvature[j, i] = jump[j, i] ** 2 * low[j] * (1 - low[j])
+            columns[j, i] = curvature[j, i] * size[j, own]
+            bend += columns[j, i] * size[j, own]
+        # With budget to spare the infimum is at t = 0, where h is the box's support function.
+        value[i], inverse[i] = at_face + min((log_mass + budget) / tilt[i], 0.0), 1 / bend
+    return value, gradient, curvature, columns, tilt, inverse
 
 
-def _tilt(span: Array, p: Array, budget: float) -> Array:
+@compiled
+def _tilted(tilt: float, span: Array, p: Array, low: Array) -> tuple[float, float, float]:
+    """The log of the normaliser, the entropy and its slope. `low` gets the lower atoms' masses."""
+    log_mass, mass, pulled, slope = 0.0, 1.0, 0.0, 0.0
+    for j in range(len(span)):
+        exponent = tilt * span[j]
+        below = (1 - p[j]) * np.exp(-min(exponent, 200.0))
+        low[j], mass = below / (p[j] + below), mass * (p[j] + below)
+        pulled, slope = pulled + exponent * low[j], slope + exponent**2 * low[j] * (1 - low[j])
+        if mass < 1e-100:  # one logarithm serves many factors
+            log_mass, mass = log_mass + np.log(mass), 1.0
+    log_mass += np.log(mass)
+    return log_mass, max(-pulled - log_mass, 1e-300), slope
+
+
+@compiled
+def _tilt(span: Array, p: Array, budget: float, low: Array) -> tuple[float, float]:
     """The 1 / t at which the tilted laws use up the budget: Newton's method within a bracket."""
-    moving = span > 0
-    least = np.where(moving, span, np.inf).min(axis=0)
-    high = np.log(200 / np.clip(least, 1e-100, 1e100))
-    tilt = high.copy()
-    k = np.flatnonzero(-(np.log(p) * moving).sum(axis=0) > budget)
-    span, p, high = span[:, k], p[:, k], high[k]
-    low = np.log(8 * budget / (span**2).sum(axis=0)) / 2
-    x = np.clip(np.log(2 * budget / (span**2 * p * (1 - p)).sum(axis=0)) / 2, low, low + 2)
+    least, corner, square, variance = 1e100, 1.0, 0.0, 0.0
+    for j in range(len(span)):
+        if span[j] > 0:
+            least, corner = min(least, span[j]), corner * p[j]
+            square, variance = square + span[j] ** 2, variance + span[j] ** 2 * p[j] * (1 - p[j])
+    tilt = 200 / max(least, 1e-100)
+    if corner >= np.exp(-budget):
+        return tilt, _tilted(tilt, span, p, low)[0]
+    left, right, log_mass = np.log(8 * budget / square) / 2, np.log(tilt), 0.0
+    x = min(max(np.log(2 * budget / variance) / 2, left), left + 2)
     for _ in range(100):
-        if not len(k):
+        tilt = np.exp(x)
+        log_mass, entropy, slope = _tilted(tilt, span, p, low)
+        left, right = (x, right) if entropy < budget else (left, x)
+        if abs(entropy - budget) <= 1e-13 * (1 + budget) or right - left <= 1e-13:
             break
-        tilt[k], exponent = x, np.exp(x) * span
-        lower_atom, log_mass = _tilted(exponent, p)
-        pulled = exponent * lower_atom
-        entropy = np.maximum(-(pulled + log_mass).sum(axis=0), 1e-300)
-        slope = (pulled * (exponent - pulled)).sum(axis=0) / entropy
-        miss = np.log(entropy / budget)
-        low, high = np.where(miss < 0, x, low), np.where(miss < 0, high, x)
-        x = x - miss / np.maximum(slope, 1e-100)
-        x = np.where((low < x) & (x < high), x, np.minimum((low + high) / 2, low + 6))
-        going = (np.abs(entropy - budget) > 1e-13 * (1 + budget)) & (high - low > 1e-13)
-        if not going.all():
-            k, x, low, high = k[going], x[going], low[going], high[going]
-            span, p = span[:, going], p[:, going]
-    return np.exp(tilt)
+        x -= np.log(entropy / budget) / max(slope / entropy, 1e-100)
+        x = x if left < x < right else min((left + right) / 2, left + 6)
+    return tilt, log_mass

@@ -1,13 +1,17 @@
 """Independent beta laws in a box, of which the uniform law is one."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import betainc, betaincinv
 
 from rsvm.arrays import Array, divide, row_dot
+from rsvm.compiled import packed
 from rsvm.data import UncertainData
 from rsvm.errors import MissingFieldError
 from rsvm.noise import lattice
 from rsvm.noise.base import Source, StandardisedLaw, independent_std, true_moments, uniform
+from rsvm.noise.inversion import uniform_tails
 
 NEGLIGIBLE = 1e-30
 
@@ -75,9 +79,7 @@ class BetaBox(StandardisedLaw):
         depth = top - threshold
         probability, error = (depth > 0).astype(float), np.zeros(len(G))
         if (i := (depth > 0) & (depth < span.sum(axis=1))).any():
-            probability[i], error[i] = lattice.lower_tail(
-                _shortfall, shapes[:, i], span[i], depth[i]
-            )
+            probability[i], error[i] = _lower_tail(shapes[:, i], span[i], depth[i])
         return probability, error
 
     def largest_tail(self, data: UncertainData, G: Array, threshold: Array) -> tuple[float, float]:
@@ -93,14 +95,15 @@ class BetaBox(StandardisedLaw):
         bound = np.exp(-divide(np.maximum(beyond, 0) ** 2, 2 * variance)) * (depth > 0)
 
         i = np.lexsort([bound, depth > 0])[-1:]
-        rough, error = lattice.lower_tail(_shortfall, shapes[:, i], span[i], depth[i], True, 64)
+        rough, error = _lower_tail(shapes[:, i], span[i], depth[i], True, 64)
         i = np.flatnonzero((depth > 0) & (bound >= (rough - error) / 2))
-        rates, errors = lattice.lower_tail(_shortfall, shapes[:, i], span[i], depth[i], True)
+        rates, errors = _lower_tail(shapes[:, i], span[i], depth[i], True)
         return float(rates.max()), float(errors[rates.argmax()])
 
     def quantile(self, data: UncertainData, G: Array, epsilon: float) -> Array:
         top, span, shapes = self._descent(data, G)
-        return top - lattice.lower_quantile(_shortfall, shapes, span, self.spread(data, G), epsilon)
+        spread, steps = self.spread(data, G), 256 if epsilon >= 0.005 else 1024
+        return top - lattice.lower_quantile(_shortfall, shapes, span, spread, epsilon, steps)
 
 
 class UniformBox(BetaBox):
@@ -123,21 +126,32 @@ class UniformBox(BetaBox):
         return self.traits if agrees else self.traits - {"moments"}
 
 
-def _shortfall(shapes: Array, x: Array) -> Array:
+def _lower_tail(shapes: Array, span: Array, depth: Array, *options: Any) -> tuple[Array, Array]:
+    """By inversion for uniform terms, where that converges, and otherwise on the lattice."""
+    probability, error = np.full((2, len(depth)), np.nan)
+    if (shapes[:2] == 1).all():
+        probability, error = uniform_tails(packed(span), packed(depth))
+    if (i := np.isnan(probability)).any():
+        probability[i], error[i] = lattice.lower_tail(
+            _shortfall, shapes[:, i], span[i], depth[i], *options
+        )
+    return probability, error
+
+
+def _shortfall(shapes: Array, counts: Array, x: Array) -> Array:
     a, b, _, length = shapes
     if (shapes[:2] == 1).all():
         return x * x / 2
     if (length == 1).all() and (np.minimum(np.abs(a - 1), np.abs(b - 1)) < 1e-9).all():
-        with np.errstate(divide="ignore"):  # the density is a power of x, or of 1 - x
-            rising, falling = np.exp((a + 1) * np.log(x)), np.expm1((b + 1) * np.log1p(-x))
-        return np.where(np.abs(b - 1) < 1e-9, rising / (a + 1), x + falling / (b + 1))
-    # The beta function is slow, so it is spared the ends, where most of a short term's nodes lie.
-    inside, out = (x > 0) & (x < 1), np.zeros(x.shape)
-    out[inside] = _beta_shortfall(np.broadcast_to(shapes, (4, *x.shape))[:, inside], x[inside])
-    return np.where(x < 1, out, _beta_shortfall(shapes, 1.0))
+        # The density is a power of x, or of 1 - x.
+        rising, power = np.repeat(np.abs(b - 1) < 1e-9, counts), np.repeat(a + b, counts)
+        with np.errstate(divide="ignore"):
+            log = power * np.where(rising, np.log(x), np.log1p(-x))
+        return np.where(rising, np.exp(log) / power, x + np.expm1(log) / power)
+    return _beta_shortfall(np.repeat(shapes, counts, axis=1), x)
 
 
-def _beta_shortfall(shapes: Array, x: Array | float) -> Array:
+def _beta_shortfall(shapes: Array, x: Array) -> Array:
     a, b, low, length = shapes
     x = np.minimum(low + length * x, 1)
     return (x * betainc(a, b, x) - a / (a + b) * betainc(a + 1, b, x)) / length

@@ -73,7 +73,12 @@ class TwoPoint(StandardisedLaw):
         top, span, p = self._descent(data, G)
         spread = self.spread(data, G)
         return top - lattice.lower_quantile(
-            lambda p, x: x * (1 - p[0]), p[None], span, spread, epsilon
+            lambda p, counts, x: x * np.repeat(1 - p[0], counts),
+            p[None],
+            span,
+            spread,
+            epsilon,
+            1022 - G.shape[1],
         )
 
 

@@ -4,7 +4,7 @@ The inner folds are the other outer folds. So the fit without folds i and j serv
 folds cost 15 fits a candidate in place of 25.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -15,8 +15,9 @@ from sklearn.base import clone
 from rsvm.arrays import Array
 from rsvm.errors import InseparableError, UncertifiedError
 from rsvm.estimators.base import fit_quietly
+from rsvm.estimators.grid import varied
 from rsvm.estimators.svc import RobustSVC
-from rsvm.formulations import Formulation
+from rsvm.estimators.trainer import Trainer
 from rsvm.progress import progress
 from rsvm.selection.folds import Folds
 from rsvm.selection.ranking import ranking
@@ -98,36 +99,26 @@ def cross_validate(
         train = steps.fit_transform(take(folds.points[~held]))
         test, other = steps.transform(take(folds.points[held])), i + j - folds.fold[held]
         fitted += [steps] * (i == j)
-        model: Any = None
-        for c, estimator in enumerate(estimators):
-            try:
-                if not solves_too(model, estimator):
-                    model = fit_quietly(clone(estimator), train, folds.y[~held])
-            except (InseparableError, UncertifiedError):
-                usable[c, i, j] = usable[c, j, i] = False
+        for c, model in _fitted(estimators, train, folds.y[~held]):
+            usable[c, i, j] = usable[c, j, i] = model is not None and not is_constant(model)
+            if model is None:
                 failures += 1
-                continue
-            usable[c, i, j] = usable[c, j, i] = not is_constant(model)
-            right[c, other, held] = model.predict(test) == folds.y[held]
+            else:
+                right[c, other, held] = model.predict(test) == folds.y[held]
     return Trials(folds, right, usable, failures, [fitted] * len(estimators))
 
 
-def solves_too(model: Any, estimator: Any) -> bool:
-    """Whether a linear fit is also optimal at that larger C: it has no slack, or has collapsed."""
-    if not isinstance(model, RobustSVC) or model.kernel != "linear":
-        return False
-    formulation, wanted = model.fitted_.formulation, vars(estimator)
-    hinge = (
-        type(formulation).fit is Formulation.fit
-        and not formulation.regulariser(model.fitted_.knobs).q
-    )
-    same = all(getattr(model, name, None) == wanted[name] for name in wanted.keys() - {"C"})
-    return (
-        hinge
-        and same
-        and wanted["C"] > model.C
-        and (is_constant(model) or model.slack_.max() < 1e-7)
-    )
+def _fitted(estimators: Sequence[Any], data: Any, y: Array) -> Iterator[tuple[int, Any]]:
+    """Each one's position with a fitted copy, or with None if it cannot be solved."""
+    if not all(isinstance(each, RobustSVC) for each in estimators):
+        yield from ((c, fit_quietly(clone(each), data, y)) for c, each in enumerate(estimators))
+        return
+    models: list[Any] = [varied(each, {}) for each in estimators]
+    for c, error in Trainer(data, y).fit_each(models):
+        if error is not None and not isinstance(error, InseparableError | UncertifiedError):
+            raise error
+        yield c, None if error else models[c]
+        models[c] = None
 
 
 def refit(ranked: Sequence[Any], data: Any, y: Array) -> Any:

@@ -71,9 +71,9 @@ class Derivatives:
         """The set's own variables and their multipliers, which the solver then updates."""
         return NOTHING, NOTHING
 
-    def eliminate(self, alpha: Array, own: Array, multipliers: Array) -> Array | float:
+    def eliminate(self, alpha: Array, own: Array, multipliers: Array) -> Array:
         """Prepare `expand` for this iterate; return how far each h_i yields per unit of alpha_i."""
-        return 0.0
+        return NOTHING
 
     def constants(self, aim: Array) -> tuple[Array | float, Array | float]:
         """What steering the own variables to `aim` adds to the rows, and to stationarity."""
@@ -85,6 +85,10 @@ class Derivatives:
 
     def advance(self, step: float) -> None:
         """Move any other state along the last direction."""
+
+    def settled(self, w: Array) -> Array:
+        """The weights to certify, given an iterate's."""
+        return w
 
     def subgradient(self, at: Expansion, alpha: Array, pull: Array, multipliers: Array) -> Array:
         """sign_i d_i for a worst d_i in U_i, given the pull A alpha of the rows' linear part."""

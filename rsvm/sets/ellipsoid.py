@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from rsvm.arrays import Array, divide, row_dot, square_root
+from rsvm.compiled import compiled
 from rsvm.data.covariances import SubjectCovariances
 from rsvm.sets.base import Conic, UncertaintySet
 from rsvm.sets.derivatives import Derivatives, Expansion, Hessian
@@ -46,13 +47,11 @@ class Ellipsoid(UncertaintySet):
         squares *= squares
 
         def expand(v: Array, squares: Array) -> Expansion:
-            length = np.sqrt(v**2 @ squares)
-            gradient = squares * v[:, None]
-            gradient *= 1 / length
+            length, gradient = _lengths(v, squares)
 
             def hessian(alpha: Array) -> Hessian:
                 weights = alpha / length
-                return Hessian(diagonal=squares @ weights, columns=gradient, weights=weights)
+                return Hessian(squares.dot(weights), None, gradient, weights)
 
             return Expansion(length, gradient, hessian)
 
@@ -62,6 +61,25 @@ class Ellipsoid(UncertaintySet):
         axes = self.kappa * self.std
         z = divide(d, axes)
         return axes * z / np.maximum(1, np.linalg.norm(z, axis=1, keepdims=True))
+
+
+@compiled
+def _lengths(v: Array, squares: Array) -> tuple[Array, Array]:
+    """sqrt(sum_j squares_ji v_j^2) for each point, and its gradient."""
+    k, m = squares.shape
+    length, inverse, gradient = np.zeros(m), np.empty(m), np.empty((k, m))
+    for j in range(k):
+        square = v[j] ** 2
+        for i in range(m):
+            length[i] += square * squares[j, i]
+    for i in range(m):
+        length[i] = np.sqrt(length[i])
+        inverse[i] = 1 / length[i]
+    for j in range(k):
+        weight = v[j]
+        for i in range(m):
+            gradient[j, i] = weight * squares[j, i] * inverse[i]
+    return length, gradient
 
 
 class CorrelatedEllipsoid(UncertaintySet):

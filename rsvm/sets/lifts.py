@@ -3,9 +3,12 @@
 A lift maps v to w, and confines v to a cone B v >= 0 whose faces hold the kinks.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from rsvm.arrays import Array, divide
+from rsvm.compiled import compiled
 
 
 class Lift:
@@ -36,18 +39,11 @@ class Lift:
         """c such that c.v is the polyhedral norm of w whose kinks this lift removes."""
         raise NotImplementedError
 
-    def faces(self, v: Array) -> Array:
-        """B v."""
-        return v[self.bounded]
-
-    def add_normals(self, out: Array, multipliers: Array) -> None:
-        """Add B' multipliers to `out`."""
-        out[self.bounded] += multipliers
-
-    def add_curvature(self, diagonal: Array, theta: Array) -> Array | None:
-        """Add the diagonal of B' diag(theta) B, and return how it couples w to v[-1]."""
-        diagonal[self.bounded] += theta
-        return None
+    @cached_property
+    def B(self) -> Array:
+        """The faces, one a column: that of (j, sign, peak) is sign v_j + peak v[-1]."""
+        j = np.arange(self.size)[self.bounded]
+        return np.array([j, np.ones_like(j), np.zeros_like(j)])
 
     def subgradient(self, gradient: Array, alpha: Array, pull: Array, multipliers: Array) -> Array:
         """Subgradients in w, (n, m), whose alpha-weighted sum cancels `pull` if a kink allows."""
@@ -91,19 +87,41 @@ class Peak(Lift):
     def linear_norm(self) -> Array:
         return np.append(np.zeros(self.n), 1)
 
-    def faces(self, v: Array) -> Array:
-        w, t = v[: self.n], v[self.n]
-        return np.concatenate([t - w, t + w])
-
-    def add_normals(self, out: Array, multipliers: Array) -> None:
-        out[: self.n] += multipliers[self.n :] - multipliers[: self.n]
-        out[self.n] += multipliers.sum()
-
-    def add_curvature(self, diagonal: Array, theta: Array) -> Array | None:
-        diagonal[: self.n] += theta[self.n :] + theta[: self.n]
-        diagonal[self.n] += theta.sum()
-        return theta[self.n :] - theta[: self.n]
+    @cached_property
+    def B(self) -> Array:
+        j = np.tile(np.arange(self.n), 2)
+        return np.array([j, np.repeat([-1, 1], self.n), np.ones_like(j)])
 
     def subgradient(self, gradient: Array, alpha: Array, pull: Array, multipliers: Array) -> Array:
         direction = (multipliers[: self.n] - multipliers[self.n :]) / multipliers.sum()
         return np.outer(direction, gradient[self.n])
+
+
+# These take x = (v, b), whose last entry plays no part.
+@compiled
+def faces(B: Array, x: Array) -> Array:
+    """B v."""
+    values = np.empty(B.shape[1])
+    for f in range(len(values)):
+        values[f] = B[1, f] * x[B[0, f]] + B[2, f] * x[-2]
+    return values
+
+
+@compiled
+def subtract_normals(out: Array, B: Array, multipliers: Array) -> None:
+    """out -= B' multipliers"""
+    for f in range(len(multipliers)):
+        out[B[0, f]] -= B[1, f] * multipliers[f]
+        out[-2] -= B[2, f] * multipliers[f]
+
+
+@compiled
+def add_curvature(diagonal: Array, B: Array, theta: Array) -> Array:
+    """Add the diagonal of B' diag(theta) B, and return how it couples w to v[-1], if it does."""
+    coupling = np.zeros(len(diagonal) - 2 if len(theta) and B[2, 0] else 0)
+    for f in range(len(theta)):
+        diagonal[B[0, f]] += theta[f]
+        if B[2, f]:
+            diagonal[-2] += theta[f]
+            coupling[B[0, f]] += B[1, f] * theta[f]
+    return coupling

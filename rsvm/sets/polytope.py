@@ -12,6 +12,11 @@ from rsvm.sets.polytope_multipliers import Multipliers
 from rsvm.sets.programs import apply_transposed
 from rsvm.sets.simplex import MAX_DENSE_FEATURES, maximise
 
+# The native solver sees no facet further away than this many times the points' spread. A smaller
+# set's points still certify, and w is orthogonal to so long a side already, whose length would only
+# cost digits.
+FAR = 1e3
+
 
 class Polytope(UncertaintySet):
     """D_i d <= room_i, with room_i >= 0. D is (q, n) or (m, q, n).
@@ -29,6 +34,7 @@ class Polytope(UncertaintySet):
         length = np.linalg.norm(D * unit, axis=-1)
         self.D = divide(D * unit, length[..., None])
         self.room, self.unit = divide(room, length, fill=1), unit
+        self.far = FAR * max(1.0, float(np.linalg.norm(spread / unit)))
 
     def extreme(self, G: Array) -> tuple[Array, Array]:
         value, point = maximise(G * self.unit, self.D, self.room)
@@ -47,7 +53,7 @@ class Polytope(UncertaintySet):
     def derivatives(self, sign: Array) -> Derivatives | None:
         if len(self.unit) > MAX_DENSE_FEATURES:
             return None
-        return Multipliers(self.D, self.room, self.unit, sign)
+        return Multipliers(self.D, self.room, self.unit, sign, self.far)
 
     def clip(self, d: Array) -> Array:
         """Project onto violated facets, as shrinking alone would flatten a flat polytope to 0."""

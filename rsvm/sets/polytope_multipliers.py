@@ -8,8 +8,11 @@ K = D' diag(z / kappa) D per point, whose inverse acts as the Hessian.
 import numpy as np
 
 from rsvm.arrays import Array
+from rsvm.compiled import compiled, packed
 from rsvm.sets.derivatives import Derivatives, Expansion, Hessian
 from rsvm.sets.lifts import Lift
+
+MAX_KINDS = 32  # of points, by their class and their far facets
 
 
 class Multipliers(Derivatives):
@@ -17,9 +20,11 @@ class Multipliers(Derivatives):
 
     has_variables = True
 
-    def __init__(self, D: Array, room: Array, unit: Array, sign: Array) -> None:
+    def __init__(self, D: Array, room: Array, unit: Array, sign: Array, far: float) -> None:
+        """Facets further than `far` are brought in to that distance."""
+        self.is_far = room > far
         self.lift, self.sign = Lift(D.shape[-1]), sign
-        self.D, self.room = D, np.ascontiguousarray(room.T)
+        self.D, self.room = D, packed(np.minimum(room, far).T)
         self.scale = np.outer(unit, sign)
         self.unit = unit
         if D.ndim == 2:
@@ -27,7 +32,7 @@ class Multipliers(Derivatives):
 
     def take(self, i: Array) -> "Multipliers":
         D = self.D if self.D.ndim == 2 else self.D[i]
-        fewer = Multipliers(D, self.room.T[i], self.unit, self.sign[i])
+        fewer = Multipliers(D, self.room.T[i], self.unit, self.sign[i], np.inf)
         fewer.p = self.p.take(i, axis=1)
         return fewer
 
@@ -38,8 +43,7 @@ class Multipliers(Derivatives):
         return self.D.T @ z if self.D.ndim == 2 else (z.T[:, None, :] @ self.D)[:, 0].T
 
     def _solve(self, g: Array) -> Array:
-        half = np.einsum("jki,ji->ki", self.root, g)
-        return np.einsum("jki,ki->ji", self.root, half)
+        return _solved(self.root, packed(g))
 
     def start(self, alpha: Array, mu: float) -> tuple[Array, Array]:
         self.p = np.zeros(self.scale.shape)
@@ -56,7 +60,7 @@ class Multipliers(Derivatives):
         else:
             K = (self.D.swapaxes(1, 2) * self.theta.T[:, None, :]) @ self.D
             K = np.ascontiguousarray(K.transpose(1, 2, 0))
-        self.root = inverse_root(K)
+        self.root = _inverse_root(K)
         self.residual = alpha * self.room - self._apply(self.p) - kappa
         # A flat polytope has no interior: widening it in step with the gap keeps z bounded.
         self.residual += 0.03 * np.minimum(self.z, 1) * kappa
@@ -72,7 +76,7 @@ class Multipliers(Derivatives):
         gradient = self.scale * self.d
 
         def hessian(alpha: Array) -> Hessian:
-            return Hessian(dense=flat @ flat.T * np.outer(self.unit, self.unit))
+            return Hessian(dense=flat @ flat.T * self.unit * self.unit[:, None])
 
         return Expansion(v @ gradient, gradient, hessian)
 
@@ -92,21 +96,68 @@ class Multipliers(Derivatives):
     def advance(self, step: float) -> None:
         self.p += step * self.dp
 
+    def settled(self, w: Array) -> Array:
+        """Without its rounding errors along the far sides, which their length would magnify."""
+        if not self.is_far.any():
+            return w
+        from scipy.optimize import nnls
+
+        kinds = np.unique(np.column_stack([self.is_far, self.sign]), axis=0, return_index=True)[1]
+        for i in kinds[:MAX_KINDS]:
+            near = (self.D if self.D.ndim == 2 else self.D[i])[~self.is_far[i]]
+            if len(near):
+                z, miss = nnls(near.T, g := self.scale[:, i] * w)
+                w = z @ near / self.scale[:, i] if miss <= 1e-8 * np.linalg.norm(g) else w
+        return w
+
     def subgradient(self, at: Expansion, alpha: Array, pull: Array, multipliers: Array) -> Array:
         return self.scale * self.p / alpha
 
 
-def inverse_root(K: Array) -> Array:
+@compiled
+def _inverse_root(K: Array) -> Array:
     """R with R_i R_i' = K_i^-1 for a stack K (n, n, m), by Cholesky's method, in place of K."""
-    n = len(K)
-    diagonal = np.einsum("jji->ji", K)
-    # On a face of the polytope K is singular to working precision: keep pivots above rounding.
-    floor = 1e-14 * diagonal + 1e-30 * diagonal.max(axis=0) + 1e-200
-    R = np.zeros_like(K)
+    n, _, m = K.shape
+    R, largest, floor = np.zeros(K.shape), np.zeros(m), np.empty(m)
     for j in range(n):
-        column = K[j:, j] - np.einsum("lki,ki->li", K[j:, :j], K[j, :j])
-        pivot = 1 / np.sqrt(np.maximum(column[0], floor[j]))
-        K[j:, j] = column * pivot
-        R[:j, j] = np.einsum("lki,ki->li", R[:j, :j], K[j, :j]) * -pivot
-        R[j, j] = pivot
+        for i in range(m):
+            largest[i] = max(largest[i], K[j, j, i])
+    for j in range(n):
+        pivot, own = R[j, j], K[j, j]
+        for i in range(m):
+            # On a face K is singular to working precision: keep the pivots above rounding.
+            floor[i] = 1e-14 * own[i] + 1e-30 * largest[i] + 1e-200
+        for h in range(j, n):
+            _take_products(K[h, j], K[h], K[j], 0, j)
+        for i in range(m):
+            pivot[i] = 1 / np.sqrt(max(own[i], floor[i]))
+        for h in range(n):
+            if h != j:
+                column = K[h, j] if h > j else R[h, j]
+                _take_products(column, R[h], K[j], h, j)
+                for i in range(m):
+                    column[i] *= pivot[i]
     return R
+
+
+@compiled
+def _take_products(out: Array, A: Array, B: Array, start: int, stop: int) -> None:
+    for k in range(start, stop):
+        a, b = A[k], B[k]
+        for i in range(len(out)):
+            out[i] -= a[i] * b[i]
+
+
+@compiled
+def _solved(R: Array, g: Array) -> Array:
+    """R_i R_i' g_i for each point."""
+    half, out = np.zeros(g.shape), np.zeros(g.shape)
+    for j in range(len(g)):
+        for k in range(j, len(g)):
+            for i in range(g.shape[1]):
+                half[k, i] += R[j, k, i] * g[j, i]
+    for j in range(len(g)):
+        for k in range(j, len(g)):
+            for i in range(g.shape[1]):
+                out[j, i] += R[j, k, i] * half[k, i]
+    return out

@@ -9,6 +9,7 @@ import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.sets.derivatives import Expansion
+from rsvm.sets.lifts import add_curvature, faces, subtract_normals
 from rsvm.solvers.interior_point import Iterate
 from rsvm.solvers.newton import factorise
 from rsvm.solvers.problem import Problem
@@ -16,7 +17,7 @@ from rsvm.solvers.problem import Problem
 
 def balance(problem: Problem, iterate: Iterate, tol: float) -> tuple[Array, Array] | None:
     """alpha and perturbations d that certify collapse, if any lie near this iterate."""
-    alpha = _flat_multipliers(problem, iterate.dual[iterate.s])
+    alpha = _flat_multipliers(problem, iterate.alpha)
     if alpha is None:
         return None
     lift, derivatives = iterate.lift, iterate.derivatives
@@ -26,10 +27,13 @@ def balance(problem: Problem, iterate: Iterate, tol: float) -> tuple[Array, Arra
         np.sqrt(0.1 * tol * problem.flat_objective / lift.n),
     )
 
+    def inside(v: Array) -> Array:
+        return faces(lift.B, np.append(v, 0))
+
     def evaluate(v: Array) -> tuple[Expansion, float, float]:
         at = derivatives.expand(v)
         F = float(pull @ v + alpha @ at.value)
-        return at, F, F - float(np.log(lift.faces(v)).sum())
+        return at, F, F - float(np.log(inside(v)).sum())
 
     v = iterate.x[:-1].copy()
     if pull @ v + alpha @ iterate.at.value <= 0:
@@ -37,24 +41,24 @@ def balance(problem: Problem, iterate: Iterate, tol: float) -> tuple[Array, Arra
     v[: lift.bounded.start] = 0  # Newton's method overshoots from anywhere but near the tip
     if (F := evaluate(v)[1]) <= 0:
         return None
-    v *= len(lift.faces(v)) / F
+    v *= len(inside(v)) / F
     at, F, merit = evaluate(v)
     intercept = np.eye(len(v) + 1, 1, -len(v))  # one row that pins b, which plays no part
     for _ in range(12):
-        multipliers = 1 / lift.faces(v)
+        multipliers = 1 / inside(v)
         subgradient = derivatives.subgradient(at, alpha, pull, multipliers)
         if (np.abs(pull[: lift.n] + subgradient @ alpha) <= allowed).all():
             return alpha, (subgradient * -problem.y).T
         assert at.gradient is not None and at.hessian is not None
         force, diagonal = np.append(pull + at.gradient @ alpha, 0), np.zeros(len(v) + 1)
-        lift.add_normals(force, -multipliers)
-        coupling = lift.add_curvature(diagonal, multipliers**2)
+        subtract_normals(force, lift.B, multipliers)
+        coupling = add_curvature(diagonal, lift.B, multipliers**2)
         solve = factorise(diagonal, coupling, at.hessian(alpha), intercept, np.ones(1))
         if solve is None:
             return None
         dv, length = solve(force, np.zeros(1))[0][:-1], 1.0
         while length > 1e-3:
-            if lift.faces(trial := v + length * dv).min() > 0:
+            if inside(trial := v + length * dv).min() > 0:
                 at, F, lower = evaluate(trial)
                 if F <= 0:
                     return None

@@ -1,7 +1,6 @@
 """The conic route, through CVXPY: the reference, and the way for sets without derivatives."""
 
 import warnings
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import cvxpy as cp
@@ -104,5 +103,5 @@ def _attempt(
         return None
     alpha = np.maximum(np.ravel(rows.dual_value), 0)
     d = problem.uncertainty.clip(divide(directions.dual_value / unit, alpha[:, None]))
-    solution = certify(problem, w.value, float(shift.value), size * alpha, d, tol)
-    return replace(solution, solver=name.lower(), n_iter=program.solver_stats.num_iters or 1)
+    source = name.lower(), program.solver_stats.num_iters or 1
+    return certify(problem, w.value, float(shift.value), size * alpha, d, tol, *source)

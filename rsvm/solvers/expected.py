@@ -15,9 +15,10 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from rsvm.arrays import Array, divide
+from rsvm.compiled import packed
 from rsvm.errors import UncertifiedError
-from rsvm.sets.derivatives import Hessian
-from rsvm.solvers.certificate import LAST_RESORT, balanced
+from rsvm.sets.derivatives import NOTHING, Hessian
+from rsvm.solvers.certificate import LAST_RESORT, balance
 from rsvm.solvers.newton import Solve, factorise
 from rsvm.solvers.problem import Problem
 from rsvm.solvers.solution import Solution
@@ -85,7 +86,7 @@ class Point:
         weights = cost * self.density / self.at.value
         # Where no row is near its kink, b is free. It then stays where the tails last put it.
         diagonal = np.append(np.ones(n), 1e-9 * (cost @ self.share + 1e-300))
-        if (solve := factorise(diagonal, None, hessian, self.normals, weights)) is None:
+        if (solve := factorise(diagonal, NOTHING, hessian, self.normals, weights)) is None:
             raise np.linalg.LinAlgError
         return solve
 
@@ -104,10 +105,12 @@ class Path:
     """The problem, whose `uncertainty` is the ellipsoid of one standard deviation."""
 
     def __init__(self, problem: Problem) -> None:
-        derivatives = problem.uncertainty.derivatives(-problem.y)
+        derivatives = problem.derivatives
         assert derivatives is not None
         self.problem, self.derivatives, self.steps = problem, derivatives, 0
-        self.A = -problem.y * np.vstack([(problem.X - problem.centre).T, np.ones(len(problem.y))])
+        self.A = packed(
+            -problem.y * np.vstack([(problem.X - problem.centre).T, np.ones(len(problem.y))])
+        )
 
     def rise(self, w: Array, change: Array, s: Array) -> float:
         """The objective less that at w = 0, summed from the changes so that it keeps its digits."""
@@ -202,7 +205,10 @@ def _certified(point: Point) -> Solution:
     reach = divide(normal_density(ndtri(share)), share)
     slopes = path.derivatives.expand(np.append(point.x[:-1] + step[:-1], point.delta)).gradient
     moves = (np.asarray(slopes)[:-1] * (-y * reach)).T
-    alpha, bound, _ = balanced(problem, cost * share, problem.X - problem.centre + moves)
+    alpha, X = cost * share, problem.X
+    bound = balance(X, problem.centre, packed(moves), y, problem.offset, 0.0, problem.scale, alpha)[
+        0
+    ]
     objective = problem.flat_objective + rise
     if w.any():
         d = problem.flat_rows + point.change

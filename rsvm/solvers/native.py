@@ -1,7 +1,5 @@
 """The native solver: follow the central path until a certificate holds."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from rsvm.arrays import EPS, Array
@@ -63,15 +61,17 @@ def _follow_path(
                 proposal = np.zeros(iterate.lift.n), 0.0, *balanced
         if proposal is None:
             continue
-        solution, attempts = certify(problem, *proposal, tol), attempts + 1
-        best = better(best, replace(solution, solver="native", n_iter=n_iter))
+        solution, attempts = certify(problem, *proposal, tol, "native", n_iter), attempts + 1
+        best = better(best, solution)
         dropped_too_much = iterate.is_screened and np.delete(solution.slack, iterate.points).any()
         if solution.residual <= tol or stalled or dropped_too_much or attempts == MAX_CERTIFICATES:
             break
         iterate.trust = max(iterate.trust / 4, 0.003)  # a kink nearby is spoiling the multipliers
         if problem.regulariser.q and solution.w.any():
             # At a huge C rounding alone breaks the dual's constraint: aim just inside it.
-            iterate.linear *= 1 - min(0.1, 0.1 * tol * objective / problem.regulariser(solution.w))
+            iterate.penalty[1] *= 1 - min(
+                0.1, 0.1 * tol * objective / problem.regulariser(solution.w)
+            )
     return best
 
 
@@ -84,8 +84,9 @@ def _drop_inactive(problem: Problem, iterate: Iterate, earlier: Array, fall: flo
         return
     moved = np.abs(iterate.rows - earlier)
     to_come = (moved + moved.mean()) * max(fall, 0.3) / (1 - max(fall, 0.3))
+    s, xi = iterate.pairs[0, : 2 * len(moved)].reshape(2, -1)
     # Until it converges, a polytope's row errs low and its slack errs high.
-    rows = np.maximum(iterate.rows, iterate.primal[iterate.xi] - iterate.primal[iterate.s])
+    rows = np.maximum(iterate.rows, xi - s)
     kept = rows > -2.5 * to_come - 0.1 * iterate.height
     if len(iterate.x) < np.count_nonzero(kept) < 0.75 * len(kept):
         sides = problem.y[iterate.points[kept]]
@@ -103,7 +104,7 @@ def _wanted_gap(problem: Problem, iterate: Iterate, objective: float, tol: float
     if (gain := problem.gain(w, iterate.change)) > 0:
         # Close to collapse, or at a tiny C, w is settled only once the gain is.
         return 0.9 * tol * min(objective, 100 * gain)
-    balanced = np.abs(w) <= tol * iterate.dual[iterate.s].sum() * problem.scale
+    balanced = np.abs(w) <= tol * iterate.alpha.sum() * problem.scale
     if problem.regulariser.q or balanced.all():
         return 0.9 * tol * objective
     # At the very edge, a drifting intercept hides the gain; the certificate centres it.

@@ -4,65 +4,108 @@ M dx + G dalpha = -force,    dalpha = weights (G'dx + excess),    M = diagonal +
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
 
 from rsvm.arrays import Array
-from rsvm.sets.derivatives import Hessian
-from rsvm.solvers.rows import Rows, gram
+from rsvm.compiled import compiled, packed
+from rsvm.sets.derivatives import NOTHING, Hessian
+from rsvm.solvers.dense import add_combination, add_gram, add_product, cholesky, substitute
 
 # From (force, excess) to (dx, dalpha).
 Solve = Callable[[Array, Array], tuple[Array, Array]]
+NO_MATRIX = np.empty((0, 0))
+
+
+def parts(hessian: Hessian | None) -> tuple[Array, Array, Array, Array]:
+    """Its diagonal, dense part, columns and weights, each empty if it has none."""
+    if hessian is None:
+        return NOTHING, NO_MATRIX, NO_MATRIX, NOTHING
+    diagonal, dense, columns, weights = vars(hessian).values()
+    return (
+        NOTHING if diagonal is None else packed(diagonal),
+        NO_MATRIX if dense is None else packed(dense),
+        NO_MATRIX if columns is None else packed(columns),
+        NOTHING if weights is None else packed(weights),
+    )
+
+
+def is_wide(G: Array, hessian: Hessian | None) -> bool:
+    """Whether the side of the rows is the smaller."""
+    if len(G) <= 100:
+        return False
+    _, dense, _, weights = parts(hessian)
+    return len(G) > 1.5 * (G.shape[1] + len(weights)) and not dense.size
 
 
 def factorise(
-    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Rows, weights: Array
+    diagonal: Array, coupling: Array, hessian: Hessian | None, G: Array, weights: Array
 ) -> Solve | None:
-    """The last variable is b. `coupling` ties the variable before it to all earlier ones."""
-    if hessian.diagonal is not None:
-        diagonal[: len(hessian.diagonal)] += hessian.diagonal
-    rank = len(weights) + (0 if hessian.weights is None else len(hessian.weights))
-    wide = len(G) > max(1.5 * rank, 100) and hessian.dense is None and diagonal[:-2].all()
-    if wide and isinstance(G, np.ndarray):
-        return _wide(diagonal, coupling, hessian, G, weights)
-    return _tall(diagonal, coupling, hessian, G, weights)
+    """The last variable is b. `coupling`, unless empty, ties the one before to all earlier ones."""
+    if is_wide(G, hessian):
+        whole, curved = diagonal.copy(), parts(hessian)[0]
+        whole[: len(curved)] += curved
+        if whole[:-2].all():
+            return _wide(whole, coupling, hessian or Hessian(), G, weights)
+    factor = tall_factor(diagonal, coupling, *parts(hessian), G, weights)
+    return partial(tall_solve, factor, G, weights) if factor.size else None
 
 
-def _tall(
-    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Rows, weights: Array
-) -> Solve | None:
-    M = gram(G, weights)
-    if hessian.dense is not None:
-        M[: len(hessian.dense), : len(hessian.dense)] += hessian.dense
-    on_diagonal = M.reshape(-1)[:: len(M) + 1]
-    on_diagonal += diagonal
-    size = on_diagonal.copy()
-    if hessian.columns is not None and hessian.weights is not None:
-        k = len(hessian.columns)
-        M[:k, :k] -= gram(hessian.columns, hessian.weights)
-    if coupling is not None:
-        M[-2, :-2] += coupling
-        M[:-2, -2] += coupling
+@compiled
+def tall_factor(
+    diagonal: Array,
+    coupling: Array,
+    curved: Array,
+    dense: Array,
+    columns: Array,
+    scales: Array,
+    G: Array,
+    weights: Array,
+) -> Array:
+    """That of M + G diag(weights) G', for the `parts` of a Hessian; empty if there is none."""
+    k = len(G)
+    M, L, size, ridge = np.zeros((k, k)), np.empty((k, k)), np.empty(k), np.zeros(k)
+    add_gram(M, G, weights, 1.0)
+    for j in range(len(dense)):
+        for h in range(j + 1):
+            M[j, h] += dense[j, h]
+    for j in range(k):
+        size[j] = M[j, j] = M[j, j] + diagonal[j] + (curved[j] if j < len(curved) else 0.0)
+    add_gram(M, columns, scales, -1.0)
+    for j in range(len(coupling)):
+        M[k - 2, j] += coupling[j]
     # Collinear features at a large C leave the matrix singular to working precision.
-    for ridge in (1e-15, 1e-13, 1e-11, 1e-9, 1e-7):
-        factor, failed = lapack.dpotrf(M.T, clean=False)
-        if not failed:
-            break
-        on_diagonal += ridge * size
-    else:
-        return None
-
-    def solve(force: Array, excess: Array) -> tuple[Array, Array]:
-        dx = -lapack.dpotrs(factor, force + G @ (weights * excess))[0]
-        return dx, weights * (dx @ G + excess)
-
-    return solve
+    for share in (1e-15, 1e-13, 1e-11, 1e-9, 1e-7):
+        if cholesky(M, ridge, L):
+            return L
+        for j in range(k):
+            ridge[j] += share * size[j]
+    return np.empty((0, 0))
 
 
-def _wide(
-    diagonal: Array, coupling: Array | None, hessian: Hessian, G: Array, weights: Array
-) -> Solve | None:
+@compiled
+def tall_solve(
+    factor: Array, G: Array, weights: Array, force: Array, excess: Array
+) -> tuple[Array, Array]:
+    """dx and dalpha."""
+    dx, dalpha = np.empty(len(G)), np.empty(len(weights))
+    for j in range(len(G)):
+        dx[j] = -force[j]
+    for i in range(len(weights)):
+        dalpha[i] = -weights[i] * excess[i]
+    add_product(dx, G, dalpha)
+    substitute(factor, dx)
+    for i in range(len(weights)):
+        dalpha[i] = 0
+    add_combination(dalpha, dx, G)
+    for i in range(len(weights)):
+        dalpha[i] = weights[i] * (dalpha[i] + excess[i])
+    return dx, dalpha
+
+
+def _wide(diagonal: Array, coupling: Array, hessian: Hessian, G: Array, weights: Array) -> Solve:
     """Eliminate the weights; solve for the rank-one coefficients and the last two unknowns."""
     if hessian.columns is not None and hessian.weights is not None:
         used = hessian.weights > 0
@@ -72,7 +115,7 @@ def _wide(
     k, core = len(weights), diagonal[:-2]
     F = np.zeros((k + 2, len(core)))
     F[:k] = G[:-2].T
-    if coupling is not None:
+    if coupling.size:
         F[k] = coupling
     root = 1 / np.sqrt(core)
     F *= root

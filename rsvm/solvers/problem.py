@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from rsvm.arrays import Array
+from rsvm.compiled import compiled_strictly, packed
 from rsvm.sets import UncertaintySet
-from rsvm.sets.ball import dual_exponent
+from rsvm.sets.derivatives import Derivatives
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,13 @@ class Regulariser:
 
     q: float | None = None
 
+    @property
+    def code(self) -> float:
+        """q as the compiled functions take it, with 0 for the square."""
+        return float(self.q or 0)
+
     def __call__(self, w: Array) -> float:
-        return float(w @ w if self.q is None else np.linalg.norm(w, self.q)) / 2
+        return penalty(packed(w), self.code)
 
     def conic(self, w: Any) -> Any:
         """R(w) as a CVXPY expression."""
@@ -29,12 +35,14 @@ class Regulariser:
 
         return (cp.sum_squares(w) if self.q is None else cp.norm(w, self.q)) / 2
 
-    def dual(self, total: float, u: Array) -> tuple[float, float]:
-        """The factor that makes alpha feasible, and its bound, given u = sum alpha_i y_i z_i."""
-        if self.q is None:
-            return 1.0, total - float(u @ u) / 2
-        shrink = 1 / max(1.0, 2 * float(np.linalg.norm(u, dual_exponent(self.q))))
-        return shrink, shrink * total
+
+@compiled_strictly
+def penalty(w: Array, q: float) -> float:
+    """R(w), for a `Regulariser.code`."""
+    total = 0.0
+    for value in w:
+        total = max(total, abs(value)) if q > 1 else total + (abs(value) if q else value**2)
+    return total / 2
 
 
 HALF_SQUARE = Regulariser()
@@ -52,10 +60,15 @@ class Problem:
     regulariser: Regulariser = HALF_SQUARE
     polish: float = 1.0  # aim at this share of the tolerance, for more digits in w
 
+    def __post_init__(self) -> None:
+        self.__dict__.update(
+            {name: packed(vars(self)[name]) for name in ("X", "y", "cost", "offset")}
+        )
+
     @property
     def is_hard(self) -> bool:
         """Whether no slack is allowed."""
-        return bool(np.isinf(self.cost[0]))
+        return bool(self.cost[0] == np.inf)
 
     @cached_property
     def _sorted_sample(self) -> Array:
@@ -98,12 +111,40 @@ class Problem:
         """The objective at w = 0."""
         return float(self.cost @ np.maximum(self.flat_rows, 0))
 
-    def gain(self, w: Array, change: Array) -> float:
-        """How far a model whose rows are `flat_rows + change` surely improves on w = 0.
+    @cached_property
+    def derivatives(self) -> Derivatives | None:
+        """The sets', if they have them."""
+        return self.uncertainty.derivatives(-self.y)
 
-        It is summed from the changes, because at a tiny C the two objectives agree to many digits.
-        """
-        rows = self.flat_rows
-        loss = np.maximum(change + np.minimum(rows, 0), -np.maximum(rows, 0))
-        rounding = 1e-14 * self.cost @ np.abs(loss)
-        return float(-self.cost @ loss - rounding) - self.regulariser(w)
+    def at_cost(self, cost: Array) -> "Problem":
+        """The problem at a multiple of its costs, which shares all that has been worked out."""
+        other = object.__new__(Problem)
+        other.__dict__.update(vars(self), cost=cost)
+        other.__dict__.pop("flat_objective", None)
+        return other
+
+    def like(self, other: "Problem") -> "Problem":
+        """Itself, with the centre, scale and w = 0 of another whose rows are the same or near."""
+        names = ("centre", "scale", "flat_intercept", "flat_rows")
+        self.__dict__.update({name: getattr(other, name) for name in names})
+        return self
+
+    def gain(self, w: Array, change: Array) -> float:
+        """How far a model whose rows are `flat_rows + change` surely improves on w = 0."""
+        return saving(self.flat_rows, self.cost, change) - self.regulariser(w)
+
+
+@compiled_strictly
+def hinge_change(row: float, change: float) -> float:
+    """max(0, row + change) - max(0, row), with all its digits."""
+    return max(change + min(row, 0.0), -max(row, 0.0))
+
+
+@compiled_strictly
+def saving(rows: Array, cost: Array, change: Array) -> float:
+    """How far the loss surely falls. At a tiny C the two losses agree to many digits."""
+    total = rounding = 0.0
+    for i in range(len(rows)):
+        loss = cost[i] * hinge_change(rows[i], change[i])
+        total, rounding = total - loss, rounding + 1e-14 * abs(loss)
+    return total - rounding

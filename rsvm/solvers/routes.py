@@ -15,15 +15,43 @@ from rsvm.solvers.problem import Problem
 MAX_FALLBACK_VALUES, MAX_VALUES = 200_000, 2_000_000
 
 
-def solve(problem: Problem, solver: str = "auto", tol: float = 1e-8) -> Certified:
-    """The solution, certified to the relative gap `tol`, or at worst to `LAST_RESORT`."""
+def solve(
+    problem: Problem, solver: str = "auto", tol: float = 1e-8, earlier: Certified | None = None
+) -> Certified:
+    """The solution, certified to the relative gap `tol`, or at worst to `LAST_RESORT`.
+
+    `earlier` is that at another C, which may serve again.
+    """
     if problem.is_hard:
         return _hard_margin(problem, solver, tol)
+    if earlier is not None and (again := _again(problem, earlier, tol)):
+        return again
     if problem.flat_objective == 0:  # a tube that holds every target
         m, n = problem.X.shape
-        flat = certify(problem, np.zeros(n), 0, np.zeros(m), np.zeros((m, n)), tol)
-        return replace(flat, solver="native", n_iter=1)
+        return certify(problem, np.zeros(n), 0, np.zeros(m), np.zeros((m, n)), tol, "native")
     return _accept(_best_effort(problem, solver, tol), tol)
+
+
+def _again(problem: Problem, earlier: Certified, tol: float) -> Certified | None:
+    """A collapse holds at every C, and a model without slack at every C above its multipliers."""
+    if not earlier.objective:
+        return None
+    if earlier.collapsed and not problem.regulariser.q:
+        found = _scaled(problem, earlier, problem.flat_objective / earlier.objective, tol)
+    elif not earlier.slack.any() and (earlier.alpha <= problem.cost).all():
+        found = _scaled(problem, earlier, 1, tol)
+    else:
+        return None
+    return found if found.residual <= tol else None
+
+
+def _scaled(problem: Problem, other: Certified, factor: float, tol: float) -> Certified:
+    """A multiple of another cost's solution, judged for this problem."""
+    shift = other.b + problem.centre @ other.w - problem.flat_intercept
+    scaled = factor * other.w, factor * shift, factor * other.alpha
+    return certify(
+        problem, *scaled, other.worst_points - problem.X, tol, other.solver, other.n_iter
+    )
 
 
 def _best_effort(problem: Problem, solver: str, tol: float) -> Certified | None:
@@ -37,7 +65,7 @@ def _best_effort(problem: Problem, solver: str, tol: float) -> Certified | None:
 def _attempts(problem: Problem, solver: str, tol: float) -> Iterator[Certified | None]:
     most = np.inf
     if solver in ("auto", "native"):
-        derivatives = problem.uncertainty.derivatives(-problem.y)
+        derivatives = problem.derivatives
         most = MAX_VALUES if derivatives is None else MAX_FALLBACK_VALUES
         if derivatives is not None:
             yield from _at_two_costs(
@@ -62,12 +90,9 @@ def _at_two_costs(
     if (
         boost > 1
         and not problem.regulariser.q
-        and (large := route(replace(problem, cost=boost * problem.cost)))
+        and (large := route(problem.at_cost(boost * problem.cost)))
     ):
-        shift = large.b + problem.centre @ large.w - problem.flat_intercept
-        d = large.worst_points - problem.X
-        small = certify(problem, large.w / boost, shift / boost, large.alpha / boost, d, tol)
-        yield replace(small, solver=large.solver, n_iter=large.n_iter)
+        yield _scaled(problem, large, 1 / boost, tol)
     if larger_first:
         yield route(problem)
 

@@ -1,6 +1,7 @@
 """What fitting one problem gives."""
 
 from dataclasses import dataclass
+from math import isnan
 
 import numpy as np
 
@@ -54,12 +55,12 @@ class Solution:
     @property
     def gap(self) -> float:
         """The relative duality gap, or NaN without a certificate."""
-        certified = not np.isnan(self.lower_bound)
+        certified = not isnan(self.lower_bound)
         return relative_gap(self.objective, self.lower_bound) if certified else np.nan
 
 
 def relative_gap(objective: float, bound: float) -> float:
     """The distance as a share of the objective. A bound above it is a fault, so it counts."""
-    if not np.isfinite(objective):
+    if not abs(objective) < np.inf:
         return np.inf
     return abs(objective - bound) / objective if objective else 0.0

@@ -95,6 +95,8 @@ def _exact(
     epsilon: float,
 ) -> dict[str, float]:
     """What needs the law's tail or quantile. A user's law may have neither."""
+    if not w.any():  # no noise moves a constant
+        return {"violation_exact": 0.0, "violation_exact_error": 0.0}
     data, G, found = sample.data, np.outer(-sample.y, w), {}
     with suppress(NotImplementedError):
         spread = law.spread(data, G)

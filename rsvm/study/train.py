@@ -1,6 +1,5 @@
 """Train the whole grid on one dataset. A fit that fails is a row with its reason."""
 
-import copy
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from rsvm.errors import CorrelationError
-from rsvm.estimators.base import fit_quietly
+from rsvm.estimators.grid import varied
+from rsvm.estimators.trainer import Trainer
 from rsvm.formulations.plugins import registries
 from rsvm.knobs import PARAMETERS, Knobs
 from rsvm.noise import NoiseLaw
@@ -18,6 +18,7 @@ from rsvm.selection.grids import grid, label
 from rsvm.study.config import Roster, Sweep
 from rsvm.study.datasets.source import Sample
 from rsvm.study.generate import Draw
+from rsvm.threads import one_thread
 
 KEYS = ["draw", "level", "seed", "formulation", "model", *PARAMETERS, "status", "bound"]
 RESULTS = ["solver", "objective", "gap", "margin", "collapsed", "guaranteed", "seconds"]
@@ -31,57 +32,78 @@ def models(config: Roster, shared: Mapping[str, Sequence[float]], **fixed: Any) 
         yield from grid(known[name], given | config.knobs.get(name, {}), **fixed)
 
 
-def fit_as_told(model: Any, sample: Sample) -> tuple[Any, bool]:
-    """A fitted copy, and whether it was told all that the data states.
+class Teller:
+    """Fits models to one sample, sharing their set-up, and tells each what it can take.
 
     A model that assumes independence or bounds is outside its assumptions under correlated Gaussian
     noise whatever it is told. It gets the marginals, as does a user's that reads only `std`.
     """
-    data, y = sample
-    if not data.is_correlated:
-        return fit_quietly(copy.copy(model), data, y), True
-    if not {"independent", "bounded"} & getattr(model.formulation, "assumptions", set()):
-        with suppress(CorrelationError, TypeError, AttributeError):
-            return fit_quietly(copy.copy(model), data, y), True
-    return fit_quietly(copy.copy(model), data.replace(std=data.marginal_std, cov=None), y), False
+
+    def __init__(self, sample: Sample) -> None:
+        data, y = sample
+        self.whole, self.marginals = Trainer(data, y), None
+        if data.is_correlated:
+            self.marginals = Trainer(data.replace(std=data.marginal_std, cov=None), y)
+
+    def fit(self, model: Any) -> bool:
+        """Train it in place, and say whether it was told all that the data states."""
+        if self.marginals is None:
+            self.whole.fit(model)
+            return True
+        if not {"independent", "bounded"} & getattr(model.formulation, "assumptions", set()):
+            with suppress(CorrelationError, TypeError, AttributeError):
+                self.whole.fit(model)
+                return True
+        self.marginals.fit(model)
+        return False
 
 
 def train(draws: list[Draw], law: NoiseLaw, config: Sweep) -> pd.DataFrame:
     """A row per fit. Its columns `w` and `protection` hold arrays, for the next stage."""
     rows, estimators = [], list(models(config, config.grid, solver=config.solver))
-    for k, (level, seed, parts) in enumerate(draws):
-        guaranteed: dict[Any, bool] = {}
-        keys = {"draw": k, "level": level, "seed": seed}
-        rows += [_row(each, parts["train"], law, guaranteed) | keys for each in estimators]
+    claims = list(map(_claim, estimators))
+    with one_thread():
+        for k, (level, seed, parts) in enumerate(draws):
+            teller, keys = Teller(parts["train"]), {"draw": k, "level": level, "seed": seed}
+            guaranteed: dict[Any, bool] = {}  # it does not depend on C
+            for blank, claim in zip(estimators, claims, strict=True):
+                model, start = varied(blank, {}), time.perf_counter()
+                try:
+                    told_all = teller.fit(model)
+                except (ValueError, RuntimeError) as error:
+                    rows.append(keys | claim | {"status": str(error)})
+                    continue
+                seconds, knobs = time.perf_counter() - start, model.fitted_.knobs
+                if (key := (claim["model"], knobs)) not in guaranteed:
+                    data = parts["train"].data
+                    guaranteed[key] = told_all and model.formulation.guaranteed(data, knobs, law)
+                found = {"seconds": seconds, "guaranteed": guaranteed[key]} | _results(model)
+                rows.append(keys | claim | found)
     return pd.DataFrame(rows, columns=[*KEYS, *RESULTS, "w", "b", "protection"])
 
 
-def _row(model: Any, sample: Sample, law: NoiseLaw, guaranteed: dict[Any, bool]) -> dict[str, Any]:
-    """`guaranteed` remembers what does not depend on C."""
-    formulation, knobs = model.formulation, Knobs.of(model)
-    row = {name: getattr(model, name) for name in ("C", *formulation.knobs)}
-    row |= {
+def _claim(model: Any) -> dict[str, Any]:
+    """What is known of a row before its fit."""
+    formulation = model.formulation
+    return {name: getattr(model, name) for name in ("C", *formulation.knobs)} | {
         "formulation": formulation.name,
         "model": label(model),
-        "bound": formulation.bound(knobs),
+        "bound": formulation.bound(Knobs.of(model)),
+        "collapsed": False,
+        "guaranteed": False,
     }
-    start = time.perf_counter()
-    try:
-        fitted, told_all = fit_as_told(model, sample)
-    except (ValueError, RuntimeError) as error:
-        return row | {"status": str(error), "collapsed": False, "guaranteed": False}
-    row["seconds"], w = time.perf_counter() - start, fitted.coef_[0]
-    if (key := (row["model"], knobs)) not in guaranteed:
-        guaranteed[key] = told_all and formulation.guaranteed(sample.data, knobs, law)
-    return row | {
+
+
+def _results(model: Any) -> dict[str, Any]:
+    w = model.coef_[0]
+    return {
         "status": "ok",
-        "solver": fitted.solver_,
-        "objective": fitted.objective_,
-        "gap": fitted.gap_,
-        "margin": np.nan if fitted.collapsed_ else 2 / np.linalg.norm(w),
-        "collapsed": fitted.collapsed_,
-        "guaranteed": guaranteed[key],
+        "solver": model.solver_,
+        "objective": model.objective_,
+        "gap": model.gap_,
+        "margin": 2 / np.sqrt(w @ w) if w.any() else np.nan,
+        "collapsed": not w.any(),
         "w": w,
-        "b": fitted.intercept_[0],
-        "protection": fitted.training_.constraints.protection[:, 0],
+        "b": model.intercept_[0],
+        "protection": model.training_.constraints.protection[:, 0],
     }

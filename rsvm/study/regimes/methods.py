@@ -6,8 +6,9 @@ import os
 import pkgutil
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,13 @@ from sklearn.base import clone, is_classifier
 
 from rsvm.arrays import Array
 from rsvm.data import UncertainData
-from rsvm.estimators.svc import RobustSVC
 from rsvm.formulations import FORMULATIONS, Formulation
 from rsvm.formulations.plugins import registries
 from rsvm.phrases import listed
 from rsvm.selection.grids import grid, ladders
 from rsvm.study.config import Baseline, RegimeStudy
 from rsvm.study.datasets.source import Sample
-from rsvm.study.train import fit_as_told
+from rsvm.study.train import Teller
 
 DECONVOLVED = "deconvolved "
 USUAL = (
@@ -44,8 +44,8 @@ class Method(ABC):
         """Whether its fit surely ignores error bars, so that regimes can share it."""
 
     @abstractmethod
-    def fit(self, values: dict[str, Any], train: Sample, seed: int) -> Any:
-        """A model with these values of the grid."""
+    def fitter(self, train: Sample, seed: int) -> Callable[[dict[str, Any]], Any]:
+        """A function from values of the grid to a fitted model."""
 
     def predict(self, model: Any, data: UncertainData) -> Array:
         """That model's classes."""
@@ -63,14 +63,19 @@ class Machine(Method):
     def is_blind(self) -> bool:
         return self.formulation.name == "nominal"
 
-    def estimator(self, values: dict[str, Any]) -> RobustSVC:
-        """Unfitted."""
-        return grid(self.formulation, {k: [v] for k, v in values.items()}, solver=self.solver)[0]
-
-    def fit(self, values: dict[str, Any], train: Sample, seed: int) -> Any:
+    def fitter(self, train: Sample, seed: int) -> Callable[[dict[str, Any]], Any]:
         """Without stated bounds, a model that needs some gets three deviations."""
         data = train.data if train.data.lower is not None else train.data.with_bounds(sigmas=3)
-        return fit_as_told(self.estimator(values), Sample(data, train.y))[0]
+        teller = Teller(Sample(data, train.y))
+
+        def fit(values: dict[str, Any]) -> Any:
+            (model,) = grid(
+                self.formulation, {k: [v] for k, v in values.items()}, solver=self.solver
+            )
+            teller.fit(model)
+            return model
+
+        return fit
 
 
 @dataclass
@@ -84,7 +89,10 @@ class Classifier(Method):
     def is_blind(self) -> bool:
         return self.takes_errors is False
 
-    def fit(self, values: dict[str, Any], train: Sample, seed: int) -> Any:
+    def fitter(self, train: Sample, seed: int) -> Callable[[dict[str, Any]], Any]:
+        return partial(self._fit, train, seed)
+
+    def _fit(self, train: Sample, seed: int, values: dict[str, Any]) -> Any:
         model = clone(self.estimator).set_params(**values)
         if model.get_params().get("random_state", 0) is None:
             model.set_params(random_state=seed)

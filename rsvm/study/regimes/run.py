@@ -8,13 +8,14 @@ import pandas as pd
 
 from rsvm.estimators.svc import RobustSVC
 from rsvm.selection.grids import settings
-from rsvm.selection.tuning import is_constant, solves_too
-from rsvm.selection.widening import Trial, widen
+from rsvm.selection.tuning import is_constant
+from rsvm.selection.widening import Choice, Trial, widen
 from rsvm.study.config import RegimeStudy
 from rsvm.study.datasets import name_of, source_of
+from rsvm.study.datasets.source import Sample
 from rsvm.study.regimes import COLUMNS
 from rsvm.study.regimes.methods import DECONVOLVED, Machine, Method, methods
-from rsvm.study.regimes.scenes import Parts, Scene, scenes
+from rsvm.study.regimes.scenes import Scene, scenes
 from rsvm.threads import one_thread
 
 Models = dict[str, Any]  # by their settings
@@ -47,7 +48,7 @@ def _row(method: Method, scene: Scene, models: Models, seed: int, epsilon: float
         parts = scene.deconvolved if is_deconvolved else scene.stated
     except ValueError as error:
         return row | {"status": str(error)}
-    choice = widen(method.grid, lambda values: _trial(method, values, parts, models, seed))
+    choice = _tuned(method, parts.train, parts.validation, models, seed)
     if isinstance(model := choice.trial.model, Exception):
         return row | {"status": " ".join(str(model).split())}
     data, y = parts.test
@@ -64,23 +65,17 @@ def _row(method: Method, scene: Scene, models: Models, seed: int, epsilon: float
     }
 
 
-def _trial(
-    method: Method, values: dict[str, Any], parts: Parts, models: Models, seed: int
-) -> Trial:
-    """It sees the training and the validation part, and never the test part."""
-    try:
-        if (key := repr(values)) not in models:
-            models[key] = _known(method, values, models) or method.fit(values, parts.train, seed)
-        data, y = parts.validation
-        error = np.mean(method.predict(models[key], data) != y)
-    except (ValueError, RuntimeError) as failure:
-        return Trial(np.inf, False, failure)
-    return Trial(float(error), not is_constant(models[key]), models[key])
+def _tuned(method: Method, train: Sample, validation: Sample, models: Models, seed: int) -> Choice:
+    """It never sees the test part."""
+    fit = method.fitter(train, seed)
 
+    def attempt(values: dict[str, Any]) -> Trial:
+        try:
+            if (key := repr(values)) not in models:
+                models[key] = fit(values)
+            error = np.mean(method.predict(models[key], validation.data) != validation.y)
+        except (ValueError, RuntimeError) as failure:
+            return Trial(np.inf, False, failure)
+        return Trial(float(error), not is_constant(models[key]), models[key])
 
-def _known(method: Method, values: dict[str, Any], models: Models) -> Any:
-    """An earlier fit that is optimal at these values too, if there is one."""
-    if not isinstance(method, Machine):
-        return None
-    wanted = method.estimator(values)
-    return next((model for model in models.values() if solves_too(model, wanted)), None)
+    return widen(method.grid, attempt)
