@@ -44,6 +44,12 @@ def program(name, X, y, fields, C=1.0, eta=1.0, epsilon=0.1, p=2):
         D, z = fields["D"], cp.Variable(fields["d"].shape, nonneg=True)
         depth = eta * (fields["d"] - X @ D.T)
         constraints = [room >= cp.sum(cp.multiply(depth, z), axis=1), z @ D == cp.outer(-y, w)]
+    elif name == "chebyshev_box" and "cov" in fields:
+        a, t = cp.Variable((m, n)), cp.Variable(m)
+        roots = sparse.block_diag(kappa * root(fields["cov"]).swapaxes(1, 2), "csr")
+        image = cp.reshape(roots @ cp.vec(a, order="C"), (m, n), order="C")
+        box = cp.sum(cp.multiply(s, cp.abs(cp.outer(np.ones(m), w) - a)), axis=1)
+        constraints = [room >= t + box, cp.SOC(t, image, axis=1)]
     elif name == "chebyshev" and "cov" in fields:
         t, roots = cp.Variable(m), kappa * root(fields["cov"]).swapaxes(1, 2)
         image = cp.reshape(sparse.csr_array(roots.reshape(m * n, n)) @ w, (m, n), order="C")

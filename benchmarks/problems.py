@@ -3,20 +3,21 @@
 import numpy as np
 
 
-def classes(m, n, seed, noise=0.1):
+def classes(m, n, seed, noise=0.1, share=0.5):
     rng = np.random.default_rng([m, n, seed])
-    y, u = np.resize([1.0, -1.0], m), rng.normal(size=n)
+    y, u = np.where(np.diff(np.floor(share * np.arange(m + 1))), 1.0, -1.0), rng.normal(size=n)
     X = rng.normal(size=(m, n)) + 1.5 * np.outer(y, u / np.linalg.norm(u))
     return X, y, noise * rng.uniform(0.3, 1.7, (m, n)), rng
 
 
-def problem(name, m, n, seed, noise=0.1, correlated=False):
+def problem(name, m, n, seed, noise=0.1, correlated=False, share=0.5):
     """X, y, and only the fields that this formulation reads."""
-    X, y, std, rng = classes(m, n, seed, noise)
+    X, y, std, rng = classes(m, n, seed, noise, share)
     s = np.sqrt(3) * std
     if correlated:
         F = std[:, :, None] * rng.normal(size=(m, n, n + 5)) / np.sqrt(n + 5)
-        return X, y, {"cov": F @ F.swapaxes(1, 2)}
+        box = {"lower": X - 3 * std, "upper": X + 3 * std} if name == "chebyshev_box" else {}
+        return X, y, {"cov": F @ F.swapaxes(1, 2), **box}
     if name == "polyhedral":
         cuts, s = rng.normal(size=(4, n)), s / 2
         D = np.vstack([np.eye(n), -np.eye(n), cuts])

@@ -10,6 +10,8 @@ import sys
 import tempfile
 import warnings
 from functools import partial
+from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import cvxpy as cp
@@ -17,12 +19,13 @@ import numpy as np
 import pandas as pd
 import peers
 import pygmmis
+from fits import cones, fit, grids, linear, plain, small, wide
 from problems import classes, problem, skewed, subjects
 from scipy.special import ndtr
-from sklearn.datasets import load_digits, make_moons
+from sklearn.datasets import make_moons
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC, SVR, LinearSVC
-from timing import best_of, fastest_cvxpy, peak_bytes
+from timing import best_of, fastest_cvxpy, peak_bytes, row
 
 from rsvm import (
     Deconvolver,
@@ -34,59 +37,9 @@ from rsvm import (
     violation_rates,
 )
 from rsvm.bernstein import nu
+from rsvm.noise import LAWS
 from rsvm.preprocessing.conditionals import Observations
 from rsvm.preprocessing.mixture import Mixture, Shrinkage, em_step
-
-
-def row(work, ours, peer="", theirs=None, target=""):
-    against = f"{1000 * theirs:,.1f} | {theirs / ours:,.1f}x" if theirs else " | "
-    print(f"| {work} | {1000 * ours:,.1f} | {peer} | {against} | {target} |", flush=True)
-
-
-def fit(name, X, y, fields, **params):
-    return RobustSVC(name, **params).fit(UncertainData(X, **fields), y)
-
-
-def against_cvxpy(name, m, n, seed, target="", correlated=False, **params):
-    arrays = problem(name, m, n, seed, correlated=correlated)
-    ours, model = best_of(partial(fit, name, *arrays, **params))
-    assert model.solver_ == "native" and not model.collapsed_
-    theirs, peer = fastest_cvxpy(partial(peers.program, name, *arrays, **params), model.objective_)
-    details = "".join(f", {k}={v:g}" for k, v in params.items()) + ", full cov" * correlated
-    row(f"`{name}`{details}, {m:,} x {n:,}", ours, peer, theirs, target)
-
-
-def cones(seed):
-    against_cvxpy("chebyshev", 5000, 30, seed, "100x")
-    against_cvxpy("bernstein", 5000, 30, seed, "100x")
-    against_cvxpy("bernstein_box", 1000, 20, seed, "100x")
-    against_cvxpy("chebyshev", 1000, 20, seed, "50x", correlated=True)
-    against_cvxpy("chebyshev_box", 1000, 20, seed)
-    against_cvxpy("chernoff", 1000, 20, seed)
-
-
-def linear(seed):
-    for name in ("nominal", "ball", "interval"):
-        against_cvxpy(name, 5000, 30, seed, "10x")
-    for p in (1, np.inf):
-        against_cvxpy("ball_lp", 5000, 30, seed, "10x", p=p)
-    against_cvxpy("ball", 5000, 30, seed, "10x", p=3)
-    against_cvxpy("polyhedral", 1000, 20, seed, "3x")
-    X, y, _ = problem("nominal", 5000, 30, seed)
-    ours, model = best_of(lambda: RobustSVC().fit(X, y))
-    for label, tol in (("default tolerance", 1e-4), ("tol=1e-6", 1e-6)):
-        liblinear = LinearSVC(loss="hinge", tol=tol, max_iter=10**7, random_state=0)
-        theirs, _ = best_of(partial(liblinear.fit, X, y))
-        loss = np.maximum(1 - y * liblinear.decision_function(X), 0).sum()
-        excess = ((liblinear.coef_**2).sum() / 2 + loss) / model.objective_ - 1
-        row("`nominal`, 5,000 x 30", ours, f"liblinear, {label} ({excess:.0e} above)", theirs, "3x")
-
-
-def shapes(seed):
-    names = ["nominal", "ball", "ball_lp", "interval", "chebyshev", "bernstein", "bernstein_box"]
-    for n, extra in ((2, ["polyhedral", "chernoff"]), (1000, [])):
-        for name in names + extra:
-            against_cvxpy(name, 200, n, seed, "2x", **({"p": np.inf} if name == "ball_lp" else {}))
 
 
 def scale(seed):
@@ -143,15 +96,19 @@ def sampling(seed):
             f"10 models x 50 x 10 x {draws:,} draws: {peak_bytes(rates) / 1e6:.1f} MB",
             best_of(rates)[0],
         )
-    exact = partial(exact_rates, models[100], data, y, noise="uniform_box")
-    row("`exact_rates`, uniform_box, 1 model x 500 x 10", best_of(exact)[0])
+    for noise, n in product(("uniform_box", "beta_box"), (30, 100)):
+        points, labels, errors, _ = classes(500, n, seed)
+        stated = LAWS[noise].describe(points, errors)
+        exact = partial(exact_rates, RobustSVC().fit(stated, labels), stated, labels, noise=noise)
+        row(f"`exact_rates`, {noise}, 1 model x 500 x {n}", best_of(exact)[0])
 
 
 def beyond(seed):
     for m in (1000, 20_000):
         X, y = make_moons(m, noise=0.1, random_state=seed)
-        ours, _ = best_of(partial(RobustSVC(kernel="rbf").fit, X, y))
-        row(f"`nominal`, rbf, {m:,} moons", ours, "SVC", best_of(partial(SVC().fit, X, y))[0])
+        if m > 1000:
+            ours, _ = best_of(partial(RobustSVC(kernel="rbf").fit, X, y))
+            row(f"`nominal`, rbf, {m:,} moons", ours, "SVC", best_of(partial(SVC().fit, X, y))[0])
         data = UncertainData(X, std=0.05 * X.std(axis=0))
         model = RobustSVC("chebyshev", kernel="rbf", noise="gaussian")
         ours, work = best_of(partial(model.fit, data, y))[0], f"`chebyshev`, rbf, {m:,} moons"
@@ -166,7 +123,6 @@ def beyond(seed):
         build = partial(peers.program, "chebyshev", image.X, 2.0 * y - 1, {"cov": image.cov})
         row(work, ours, *fastest_cvxpy(build, model.objective_)[::-1], "20x")
     for work, kernel, (X, y) in (
-        ("10 digits, 1,797 x 64", "linear", load_digits(return_X_y=True)),
         ("4 classes, 10,000 x 20", "linear", _four_classes(seed)),
         ("rbf, 20,000 x 10", "rbf", classes(20_000, 10, seed)[:2]),
     ):
@@ -238,6 +194,13 @@ def calls(seed):
     ours, svc, liblinear = RobustSVC().fit(X, y), SVC(kernel="linear"), LinearSVC().fit(X, y)
     theirs, _ = best_of(lambda: liblinear.predict(new))
     row("`predict`, 100,000 x 15", best_of(lambda: ours.predict(new))[0], "LinearSVC", theirs)
+    means, labels = rng.normal(size=(50, 50)) / 2, np.arange(100_000) % 50
+    many = UncertainData(rng.normal(size=(100_000, 50)) + means[labels], std=0.1)
+    model = RobustSVC().fit(many[:5000], labels[:5000])
+    for call in ("predict", "flip_bound"):
+        work = partial(getattr(model, call), many)
+        size = peak_bytes(work) / 1e6
+        row(f"`{call}`, 50 classes, 100,000 x 50: {size:.0f} MB", best_of(work)[0])
     searches = [best_of(partial(GridSearchCV(model, grid).fit, X, y))[0] for model in (ours, svc)]
     row("`GridSearchCV`, 20 fits of 2,000 x 15", searches[0], "SVC", searches[1])
 
@@ -315,9 +278,12 @@ def reading(seed):
 SECTIONS = {
     f.__name__: f
     for f in (
+        grids,
         cones,
         linear,
-        shapes,
+        small,
+        wide,
+        plain,
         scale,
         sampling,
         beyond,
@@ -335,11 +301,14 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section is named {min(unknown)}")
-    if missing := set(peers.SOLVERS) - set(cp.installed_solvers()):
+    missing = set(peers.SOLVERS) - set(cp.installed_solvers())
+    if missing := missing | {name for name in ["rehline"] if not find_spec(name)}:
         parser.error(
             f"a ratio needs every peer, and these are missing: {', '.join(sorted(missing))}"
         )
     warnings.simplefilter("ignore")
-    print("| Work | rsvm, ms | Peer | Peer, ms | Ratio | Target |\n|---|--:|---|--:|--:|---|")
+    print(
+        "| Work | rsvm, ms | Peer | Peer, ms | Ratio (worst) | Target |\n|---|--:|---|--:|--:|---|"
+    )
     for section in arguments.sections or SECTIONS:
         SECTIONS[section](arguments.seed)

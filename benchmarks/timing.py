@@ -6,6 +6,7 @@ import tracemalloc
 import warnings
 
 import cvxpy as cp
+import numpy as np
 from peers import SOLVERS
 
 
@@ -27,28 +28,48 @@ def peak_bytes(work):
     return peak
 
 
-def _solve(build, solver, pipe):
+def _solve(builds, solver, pipe):
     warnings.simplefilter("ignore")
     try:
-        pipe.send(best_of(lambda: build().solve(solver=solver), seconds=2.5))
+        pipe.send(best_of(lambda: [build().solve(solver=solver) for build in builds], seconds=0.7))
     except (cp.SolverError, ValueError):  # the solver lacks these cones, or cannot set up
         pipe.send(None)
 
 
-def fastest_cvxpy(build, objective):
-    """The fastest solver's time from arrays to solution, even if only another one agrees."""
+def cvxpy_times(builds, objectives, solvers=SOLVERS):
+    """Each solver's time from arrays to all these solutions, the fastest first.
+
+    One must agree with the objectives, but the others count even if they do not.
+    """
     context, found = multiprocessing.get_context("fork"), {}
-    for solver in SOLVERS:
+    for solver in solvers:
         ours, theirs = context.Pipe()
-        child = context.Process(target=_solve, args=(build, solver, theirs))
+        child = context.Process(target=_solve, args=(builds, solver, theirs))
         child.start()
         theirs.close()
-        limit = 4 + 2 * min((seconds for seconds, _ in found.values()), default=150)
-        if ours.poll(limit) and (result := ours.recv()) and result[1] is not None:
+        limit = 1.5 + 2 * min((seconds for seconds, _ in found.values()), default=150)
+        if ours.poll(limit) and (result := ours.recv()) and None not in result[1]:
             found[solver] = result
         child.kill()
         child.join()
-    if not any(abs(value / objective - 1) <= 1e-6 for _, value in found.values()):
-        raise AssertionError(f"no solver agrees with the objective {objective}: {found}")
-    winner = min(found, key=lambda solver: found[solver][0])
-    return found[winner][0], winner.lower()
+    if not any(np.allclose(values, objectives, 1e-6, 0) for _, values in found.values()):
+        if len(solvers) < len(SOLVERS):
+            return cvxpy_times(builds, objectives)
+        raise AssertionError(f"no solver agrees with the objectives {objectives}: {found}")
+    return dict(sorted(((k, v[0]) for k, v in found.items()), key=lambda pair: pair[1]))
+
+
+def fastest_cvxpy(build, objective):
+    solver, seconds = next(iter(cvxpy_times([build], [objective]).items()))
+    return seconds, solver.lower()
+
+
+def row(work, ours, peer="", theirs=None, target=""):
+    """A line of the table. Of several times it shows the medians, and the worst ratio."""
+    against = " | "
+    if theirs is not None:
+        ratios = np.divide(theirs, ours)
+        digits = 0 if np.median(ratios) >= 20 else 1 if np.median(ratios) >= 2 else 2
+        against = f"{1000 * np.median(theirs):,.1f} | {np.median(ratios):,.{digits}f}x"
+        against += f" ({ratios.min():,.{digits}f}x)" if ratios.size > 1 else ""
+    print(f"| {work} | {1000 * np.median(ours):,.1f} | {peer} | {against} | {target} |", flush=True)

@@ -54,10 +54,10 @@ regimes:
   training: [exact, noisy] # true values with noise to come, or observations
   repeats: 3
   methods: null # a list such as [ball, deconvolved gaussian], or null for the usual and the plugins
-  grid: # the search starts with the middle three values of each, and widens as it must
-    C: [0.00001, 0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000]
-    epsilon: [0.003, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999]
-    eta: [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3]
+  grid: # searched one parameter at a time
+    C: [0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000]
+    epsilon: [0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.999, 1]
+    eta: [0, 0.003, 0.01, 0.03, 0.1, 0.3, 1]
   train: 200 # points, or half of a table
   held_out: 1000 # observations to tune on, and as many to test on
   epsilon: 0.1 # a test point is certified if it is right, and its flip_bound is at most this
@@ -67,7 +67,7 @@ regimes:
 baselines:
   noisy_copies:
     estimator: rsvm.selection.baselines.NoisyCopies
-    grid: {C: [0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000, 10000]}
+    grid: {C: [0.0001, 0.001, 0.01, 0.1, 1, 10, 1000]}
   forest:
     estimator: sklearn.ensemble.RandomForestClassifier
     grid: {min_samples_leaf: [1, 5, 25]}

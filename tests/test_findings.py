@@ -107,3 +107,16 @@ def test_conservativeness_says_how_many_seeds_collapsed(tables):
     assert "collapsed there on 3 of 5 seeds" in said(tables, "How conservative")
     tables["runs"].loc[fits.index, "collapsed"] = False
     assert "collapsed" not in said(tables, "How conservative")
+
+
+def test_the_headline_rests_only_on_bounds_whose_assumptions_hold(tables):
+    table = tables["chebyshev_vs_bernstein"]
+    tables["chebyshev_vs_bernstein"] = table[table.noise.isin(["comonotone", "correlated"])]
+    with pytest.raises(StopIteration):
+        said(tables, "How conservative")
+
+
+def test_no_interval_is_not_reported_as_no_gain(tables):
+    gains = tables["regime_gains"]
+    gains.loc[gains.level.notna(), ["low", "high"]] = np.nan
+    assert "cannot say" in said(tables, "When should I")

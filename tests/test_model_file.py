@@ -94,3 +94,17 @@ def test_version_1_predicts_what_the_release_that_wrote_it_did(expected, tmp_pat
         pd.testing.assert_frame_equal(
             pd.read_csv(tmp_path / "now.csv"), pd.read_csv(expected), rtol=1e-7, atol=1e-12
         )
+
+
+def test_a_wide_model_is_small_and_still_fills_gaps(rsvm):
+    rng, y = np.random.default_rng(0), np.arange(120) % 2
+    X = (rng.normal(size=(120, 3)) + y[:, None]) @ rng.normal(size=(3, 1000))
+    frame = pd.DataFrame(X + 0.3 * rng.normal(size=X.shape)).add_prefix("x").assign(diagnosis=y)
+    frame.to_csv("t.csv", index=False)
+    model = fit_table(read_table("t.csv", label="diagnosis"), C=1, formulation="nominal")
+    save_model(model, "m.json")
+    assert Path("m.json").stat().st_size < 2e6
+    gaps = frame.drop(columns="diagnosis").mask(rng.random(X.shape) < 0.3).iloc[:10]
+    found = load_model("m.json").predict(gaps)
+    pd.testing.assert_frame_equal(found, model.predict(gaps))
+    np.testing.assert_allclose(found.score, model.predict(frame.iloc[:10]).score, atol=0.35)

@@ -13,8 +13,9 @@ from studies import REFERENCE, config
 from rsvm import UncertainData
 from rsvm.errors import ConfigError
 from rsvm.evaluation.intervals import estimate, mean_of
+from rsvm.reporting.tables import write_table
 from rsvm.selection.baselines import NoisyCopies
-from rsvm.selection.widening import Trial, widen
+from rsvm.selection.search import Trial, search
 from rsvm.study import export
 from rsvm.study.datasets import GEOMETRIES
 from rsvm.study.datasets.gaussians import Gaussians
@@ -164,6 +165,41 @@ def test_a_baseline_that_accepts_uncertain_data_gets_it(tmp_path, monkeypatch):
     assert rows.error["own"] == rows.error["chebyshev"] and rows.status["broken"] == "no luck"
 
 
+def test_a_baseline_that_reads_only_std_does_the_same_in_any_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("weighing.py").write_text(
+        "from sklearn.base import BaseEstimator, ClassifierMixin\n"
+        "class Weighed(ClassifierMixin, BaseEstimator):\n"
+        "    def fit(self, X, y):\n"
+        "        self.w_ = y @ (X.X / (1 + X.std**2))\n"
+        "        return self\n"
+        "    def predict(self, X):\n"
+        "        return 2 * (X.X / (1 + X.std**2) @ self.w_ > 0) - 1\n"
+    )
+    kernel = {"estimator": "rsvm.RobustSVC", "params": {"formulation": "nominal", "kernel": "rbf"}}
+    baselines = {
+        "weighed": {"estimator": "weighing.Weighed"},
+        "rbf": kernel,
+        "idle": {"estimator": LDA},
+    }
+    first, second = (
+        running.run(study(baselines, shapes=shapes, methods=["weighed", "rbf"])).sort_values(
+            "shape", kind="stable"
+        )
+        for shapes in (["correlated", "by_value"], ["by_value", "correlated"])
+    )
+    assert first.to_csv(index=False) == second.to_csv(index=False) and set(first.status) == {"ok"}
+    assert set(first.method[~first.blind]) == {"weighed", "rbf"} and "idle" not in set(first.method)
+
+
+@pytest.mark.parametrize("name", ["007", "NA"])
+def test_a_dataset_keeps_a_name_that_looks_like_no_name(name, tmp_path):
+    write_table(
+        running.run(study(methods=["nominal"])).assign(dataset=name), [tmp_path / "regimes.csv"]
+    )
+    assert set(gains.errors(export.read(tmp_path, "regimes")).dataset) == {name}
+
+
 def test_plugins_compete_and_formulations_narrow_the_field():
     names = [each.name for each in methods(study(plugins=[EXAMPLES / "hoeffding.py"]))]
     assert names[0] == "nominal" and {"hoeffding", "deconvolved chebyshev"} < set(names)
@@ -226,7 +262,7 @@ def test_a_baselines_number_that_yaml_reads_as_text():
 @pytest.mark.parametrize(
     "best, edges", [((4, 4), []), ((1, 7), []), ((0, 5), ["a"]), ((8, 8), ["a", "b"])]
 )
-def test_the_grid_widens_to_the_best_and_reports_an_edge(best, edges):
+def test_the_search_finds_the_best_and_reports_an_edge(best, edges):
     tried = []
 
     def attempt(values):
@@ -237,15 +273,24 @@ def test_the_grid_widens_to_the_best_and_reports_an_edge(best, edges):
             None,
         )
 
-    choice = widen({"a": [8, *range(8)], "b": range(9), "c": ["x", "y"]}, attempt)
+    choice = search({"a": [8, *range(8)], "b": range(9), "c": ["x", "y"]}, attempt)
     assert choice.values == {"a": best[0], "b": best[1], "c": "y"} and choice.edges == edges
-    assert len(tried) < 81 or best == (8, 8)
+    assert len(tried) < 40
+
+
+def test_the_search_is_not_held_by_a_dip_in_the_middle():
+    errors = [5, 5, 5, 4, 3, 4, 5, 2, 1]
+    choice = search(
+        {"a": range(9), "b": range(9)},
+        lambda v: Trial(errors[v["a"]] + abs(v["b"] - 6), True, None),
+    )
+    assert choice.values == {"a": 8, "b": 6}
 
 
 def test_it_leaves_a_collapse_behind_and_stays_on_a_plateau():
     grid = {"a": range(9)}
-    assert widen(grid, lambda v: Trial(v["a"] > 6, v["a"] > 6, None)).values == {"a": 7}
-    assert widen(grid, lambda v: Trial(max(v["a"], 2), True, None)).values == {"a": 2}
+    assert search(grid, lambda v: Trial(v["a"] > 6, v["a"] > 6, None)).values == {"a": 7}
+    assert search(grid, lambda v: Trial(max(v["a"], 2), True, None)).values == {"a": 2}
 
 
 def test_noisy_copies_lean_on_the_precise_feature():

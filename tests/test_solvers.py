@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+import cvxpy as cp
 import numpy as np
 import pytest
 from problems import CONVEX, blobs, hard_cases, random_problem
@@ -221,3 +222,32 @@ def test_an_oblique_polytope_with_one_very_long_side(ratio, sides, seed):
     loss = 1 - y * model.decision_function(data.X) + np.maximum(G * room[0], -G * room[1]).sum(1)
     assert w @ w / 2 + np.maximum(loss, 0).sum() == pytest.approx(box.objective_, rel=1e-6)
     assert model.objective_ == pytest.approx(box.objective_, rel=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_correlated_ellipsoid_in_a_box(seed):
+    rng, (m, n) = np.random.default_rng(seed), (40, 2 + seed % 5)
+    data, y = blobs(m, n, seed=seed)
+    F = (
+        0.1
+        * rng.normal(size=(m if seed % 2 else 1, n, n - (seed % 3 == 0)))
+        * (np.arange(n) != seed)[:, None]
+    )
+    reach = rng.uniform(1, 3, (2, m, n)) * np.linalg.norm(F, axis=2)
+    data = UncertainData(
+        data.X, cov=np.squeeze(F @ F.mT), lower=data.X - reach[0], upper=data.X + reach[1]
+    )
+    knobs, G = Knobs(epsilon=[0.3, 0.1, 0.02, 1e-4][seed % 4]), rng.normal(size=(m, n))
+    ours = FORMULATIONS["chebyshev_box"].uncertainty_set(data, knobs)
+    z = cp.Variable(F.shape[2])
+    for i in range(3):
+        d = np.sqrt(1 / knobs.epsilon - 1) * F[i % len(F)] @ z
+        limits = [cp.norm(z) <= 1, d >= -reach[0, i], d <= reach[1, i]]
+        assert ours.support(G)[i] == pytest.approx(
+            cp.Problem(cp.Maximize(G[i] @ d), limits).solve("CLARABEL"), abs=1e-6
+        )
+    native, conic = (
+        RobustSVC("chebyshev_box", epsilon=knobs.epsilon, solver=k).fit(data, y)
+        for k in ("native", "clarabel")
+    )
+    assert native.objective_ == pytest.approx(conic.objective_, rel=1e-6)

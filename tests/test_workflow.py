@@ -214,6 +214,7 @@ def test_a_table_levels_and_a_baseline_enter_by_the_config_and_edits_rerun_them(
     table, rule = project / "mine.csv", project / "my_rule.py"
     pd.read_csv(ROOT / "data/public/wine.csv").iloc[:130, [0, 6, 12, 13]].to_csv(table, index=False)
     rule.write_text("from sklearn.naive_bayes import GaussianNB as Rule\n")
+    (project / "my_rules.py").write_text("from my_rule import Rule\n")
     mine = {"file": "mine.csv", "label": "cultivar"}
     config = {
         "name": "mine",
@@ -221,7 +222,7 @@ def test_a_table_levels_and_a_baseline_enter_by_the_config_and_edits_rerun_them(
         "sizes": {"noise": [0.1, 0.3]},
         "datasets": [mine | {"noises": ["uniform_box"]}],
         "regimes": {"datasets": [mine], "levels": [1], "shapes": ["equal"]},
-        "baselines": {"bayes": {"estimator": "my_rule.Rule"}, "forest": None},
+        "baselines": {"bayes": {"estimator": "my_rules.Rule"}, "forest": None},
         "labels": {"mine": "<b>50% $x^$"},
     }
     (project / "mine.json").write_text(json.dumps(config))

@@ -399,7 +399,8 @@ class UncertainData:
         if not isinstance(rows, slice):
             if np.asarray(rows).dtype.kind == "U":
                 return self._columns(rows)
-            rows = np.atleast_1d(np.arange(len(self))[rows])
+            positions = isinstance(rows, np.ndarray) and rows.dtype.kind == "i" and rows.ndim == 1
+            rows = rows if positions else np.atleast_1d(np.arange(len(self))[rows])
         by_row = self.arrays | {"groups": self.groups, "row_labels": self.row_labels}
         shared = [name for name in ("cov", "D") if getattr(by_row.get(name), "ndim", 0) == 2]
         taken = {k: v[rows] for k, v in by_row.items() if v is not None and k not in shared}

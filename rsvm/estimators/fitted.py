@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rsvm.arrays import Array
+from rsvm.arrays import Array, blocks
 from rsvm.data import UncertainData, checks
 from rsvm.errors import MissingFieldError
 from rsvm.estimators import multiclass
@@ -15,6 +15,8 @@ from rsvm.kernels import FeatureMap
 from rsvm.knobs import Knobs
 from rsvm.phrases import listed
 from rsvm.sets.stated import hard_bounds
+
+MAX_SCORES = 1 << 23  # at once: 50 classes have 1,225 machines
 
 
 class Constraints(NamedTuple):
@@ -145,19 +147,35 @@ class Fitted:
             sign, offset, sign * (data.X.dot(self.coef.T) + self.intercept), protection
         )
 
+    def decisions(self, X: Array) -> Array:
+        """The one machine's score, or a score for each class."""
+        assert self.classes is not None
+        if len(self.coef) == 1:
+            return self.scores(X)[:, 0]
+        code, parts = self.classes.code, blocks(len(X), len(self.coef), 1 << 18)
+        return np.concatenate([multiclass.class_scores(code, self.scores(X[i])) for i in parts])
+
     def flip_bound(self, data: UncertainData) -> Array:
         """For each point, a bound on the chance that its noise changes the predicted class."""
+        parts = blocks(len(data), len(self.coef), MAX_SCORES)
+        return np.concatenate([self._flip_bound(data[i] if parts[1:] else data) for i in parts])
+
+    def _flip_bound(self, data: UncertainData) -> Array:
         assert self.classes is not None
         winners = self.classes.winners(scores := self.scores(data.X))
         image, knobs = self._image(data.in_classes(self.classes.sizes[winners]))
 
-        def crossing(rows: Array, contrast: Array) -> Array:
-            """The chance that this combination of the machines' scores changes its sign."""
-            w, b = contrast @ self.coef, contrast @ self.intercept
-            if not (w.any() and rows.any()):
-                return np.zeros(rows.sum())
-            part = image if rows.all() else image[rows]
-            side = np.where(scores[rows] @ contrast > 0, 1.0, -1.0)
+        def crossing(rows: Array, k: int, rival: int | None) -> Array:
+            w, b, lead = self.coef[k], self.intercept[k], scores[rows, k]
+            if rival is not None:
+                w, b = w - self.coef[rival], b - self.intercept[rival]
+                lead = lead - scores[rows, rival]
+            if not (w.any() and len(rows)):
+                return np.zeros(len(rows))
+            part, side = (
+                image if len(self.coef) == 1 else image[rows],
+                np.where(lead > 0, 1.0, -1.0),
+            )
             clearance = np.maximum(side * (part.X @ w + b), 0)
             return self.formulation.tail(part, knobs, np.outer(-side, w), clearance)
 

@@ -1,11 +1,14 @@
 """A kernel's feature map, chosen for the training data."""
 
 import warnings
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from rsvm.arrays import Array
+from rsvm.compiled import packed
 from rsvm.data import UncertainData
 from rsvm.estimators.task import Machine, Task
 from rsvm.formulations import Formulation
@@ -13,6 +16,8 @@ from rsvm.kernels import KERNELS, RBF, FeatureMap
 from rsvm.kernels.base import Kernel
 from rsvm.kernels.features import sample
 from rsvm.knobs import checked
+from rsvm.solvers.plain import MAX_SMO_ROWS
+from rsvm.solvers.smo import smo
 
 if TYPE_CHECKING:
     from rsvm.estimators.base import RobustSVM
@@ -24,37 +29,95 @@ MAX_LIBSVM_ROWS = 20_000  # its time grows with their square
 MAX_LINEARISED_NOISE = 0.003
 
 
+class Choice(NamedTuple):
+    """A map; and if it was made for the plain SVM, the rows' features and each machine's answer."""
+
+    features: FeatureMap
+    image: Array | None = None
+    guesses: Sequence[Any] = ()
+
+
 class Landmarks:
     """The map on the default or the given number of landmarks.
 
     With heavy tails or many features, no few landmarks span what the rows do. The default map
     then also takes in the plain SVM's own function, so that a model loses nothing against it.
+    For the plain SVM itself, on few enough rows, the map is those functions alone.
     """
 
     def __init__(self, model: "RobustSVM", task: Task, formulation: Formulation) -> None:
-        self.name, self.task, data = model.kernel, task, task.data
-        kernel, X = _kernel(model, data.X, task.weights), data.X[task.weights > 0]
-        if (count := model.n_landmarks) is not None:
-            count = int(checked("n_landmarks", count, lambda x: x >= 1 and x % 1 == 0, WHOLE))
-        noise = model.noise or (None if data.is_plain else formulation.noise)
-        self.base = FeatureMap.fit(kernel, X, count, noise)
-        self.depends_on_cost = (
-            count is None
-            and _can_extend(self.base, data)
-            and self.base.unrepresented(sample(X, 2000)).mean() > 1e-3
+        self.name, self.task, self.count = model.kernel, task, model.n_landmarks
+        self.kernel = _kernel(model, task.data.X, task.weights)
+        if self.count is not None:
+            self.count = int(
+                checked("n_landmarks", self.count, lambda x: x >= 1 and x % 1 == 0, WHOLE)
+            )
+        self.noise = model.noise or (None if task.data.is_plain else formulation.noise)
+        self.is_plain = formulation.name == "nominal"
+        self.is_exact = (
+            self.is_plain
+            and (self.name, self.count, self.noise) == ("rbf", None, None)
+            and model.solver in ("auto", "native")
+            and task.classes is not None
+            and max(len(machine.points) for machine in task.machines) <= MAX_SMO_ROWS
         )
-        # For the plain SVM, that function is the answer but for rounding.
-        if self.depends_on_cost and formulation.name == "nominal" and len(X) <= MAX_LIBSVM_ROWS:
-            self.base = FeatureMap.fit(kernel, X, 20, noise)
 
-    def feature_map(self, C: float) -> FeatureMap:
-        """The map for a model of that cost."""
-        if not self.depends_on_cost:
-            return self.base
-        X, machines = self.task.data.X, self.task.machines
-        functions = [_plain_function(self.name, self.base, X, each, C) for each in machines]
+    @property
+    def depends_on_cost(self) -> bool:
+        """Whether each C has a map of its own."""
+        return self.is_exact or self._base[1]
+
+    @cached_property
+    def _base(self) -> tuple[FeatureMap, bool]:
+        """The map on landmarks, and whether it leaves out too much."""
+        X = self.task.data.X[self.task.weights > 0]
+        base = FeatureMap.fit(self.kernel, X, self.count, self.noise)
+        if self.count is not None or not _can_extend(base, self.task.data):
+            return base, False
+        if base.unrepresented(sample(X, 2000)).mean() <= 1e-3:
+            return base, False
+        # For the plain SVM, that function is the answer but for rounding.
+        few = self.is_plain and len(X) <= MAX_LIBSVM_ROWS
+        return FeatureMap.fit(self.kernel, X, 20, self.noise) if few else base, True
+
+    def choice(self, C: float) -> Choice:
+        """That for a model of this cost."""
+        if self.is_exact and np.inf > C and (exact := self._exact(C)):
+            return exact
+        (base, is_short), X = self._base, self.task.data.X
+        if not is_short:
+            return Choice(base)
+        functions = [_plain_function(self.name, base, X, each, C) for each in self.task.machines]
         used = (coefficients := np.transpose(functions)).any(axis=1)
-        return self.base.extended(X[used], coefficients[used]) if used.any() else self.base
+        return Choice(base.extended(X[used], coefficients[used]) if used.any() else base)
+
+    def _exact(self, C: float) -> Choice | None:
+        """The optimal functions lie in this map's span, so its certificate holds for the kernel."""
+        X, machines, guesses = self.task.X, self.task.machines, []
+        coefficients = np.zeros((len(X), len(machines)))
+        for k, (points, sign, offset, weight) in enumerate(machines):
+            m = len(points)
+            guesses.append(
+                smo(
+                    packed(X[points]), self.kernel.gamma, sign, offset, C * weight, m, 50 * m + 1000
+                )
+            )
+            if not guesses[-1][2]:
+                return None
+            coefficients[points, k] = sign * guesses[-1][0]
+        used = coefficients.any(axis=1)
+        coefficients = coefficients[used]
+        scores = FeatureMap(self.kernel, X[used], coefficients).transform(X)
+        values, axes = np.linalg.eigh(coefficients.T @ scores[used])
+        # Much less than this, and the functions would be the rounding of their coefficients.
+        kept = values > max(1e-12 * values[-1], 1e-9 * (coefficients**2).sum(axis=0).max())
+        lost = (axes[:, ~kept] ** 2 @ np.abs(values[~kept])) > 1e-10 * (axes**2 @ values)
+        if lost.any() or not kept.any():
+            return None
+        basis = axes[:, kept] / np.sqrt(values[kept])
+        return Choice(
+            FeatureMap(self.kernel, X[used], coefficients @ basis), scores @ basis, guesses
+        )
 
 
 def _kernel(model: "RobustSVM", X: Array, weights: Array) -> Kernel:

@@ -31,27 +31,38 @@ def class_scores(code: Array, scores: Array) -> Array:
     return _votes(code, scores) + total / (3 * (np.abs(total) + 1))
 
 
+def chosen(labels: Array, decisions: Array) -> Array:
+    """The label that the one machine's score picks, or the classes' scores."""
+    return labels[(decisions > 0).astype(np.intp) if decisions.ndim == 1 else decisions.argmax(1)]
+
+
 def _votes(code: Array, scores: Array) -> Array:
-    return (scores >= 0) @ np.maximum(code, 0).T + (scores < 0) @ np.maximum(-code, 0).T
+    won = (scores >= 0).astype(np.float32) @ code.T.astype(np.float32)
+    return won + (code < 0).sum(axis=1)
 
 
 def flip_bound(
-    code: Array, scores: Array, winners: Array, crossing: Callable[[Array, Array], Array]
+    code: Array, scores: Array, winners: Array, crossing: Callable[[Array, int, int | None], Array]
 ) -> Array:
     """A union bound over the sign changes without which the winner stays.
 
-    `crossing(rows, contrast)` bounds the chance that scores @ contrast changes its sign.
+    `crossing(rows, k, rival)` bounds the chance that machine k's score, less its rival's if it has
+    one, changes its sign.
     """
-    identity, bound = np.eye(code.shape[1]), np.zeros(len(scores))
+    bound, members = np.zeros(len(scores)), [np.flatnonzero(winners == k) for k in range(len(code))]
     if len(code) == 2:
-        return crossing(np.ones(len(scores), bool), identity[0])
+        return crossing(np.arange(len(scores)), 0, None)
     if code.all():
         for k, rival in permutations(range(len(code)), 2):
-            bound[winners == k] += crossing(winners == k, identity[k] - identity[rival])
+            bound[members[k]] += crossing(members[k], k, rival)
         return np.minimum(bound, 1)
     # A class that wins all its duels needs only those. Otherwise every duel counts.
     second, first = np.sort(_votes(code, scores), axis=1)[:, -2:].T
-    for duel, contrast in zip(code.T, identity, strict=True):
-        rows = (duel[winners] != 0) | (first < len(code) - 1)
-        bound[rows] += crossing(rows, contrast)
-    return np.where(first > second, np.minimum(bound, 1), 1)
+    bound[first == second] = 1
+    unbeaten = [i[first[i] == len(code) - 1] for i in members]
+    beaten = np.flatnonzero(first < len(code) - 1)
+    for duel, (j, k) in enumerate(combinations(range(len(code)), 2)):
+        beaten = beaten[bound[beaten] < 1]
+        rows = np.concatenate([unbeaten[j], unbeaten[k], beaten])
+        bound[rows] += crossing(rows, duel, None)
+    return np.minimum(bound, 1)

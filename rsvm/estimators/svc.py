@@ -156,8 +156,7 @@ class RobustSVC(ClassifierMixin, RobustSVM):
             w.x + b, which is positive for the second class; or a score for each class.
         """
         X = self._data(X).X
-        scores, code = self.fitted_.scores(X), self._classes.code
-        return scores[:, 0] if scores.shape[1] == 1 else multiclass.class_scores(code, scores)
+        return self.fitted_.decisions(X)
 
     def predict(self, X: Any) -> Array:
         """Classify the points.
@@ -172,8 +171,8 @@ class RobustSVC(ClassifierMixin, RobustSVM):
         ndarray of shape (m,)
             The labels.
         """
-        X = self._data(X).X
-        return self.classes_[self._classes.winners(self.fitted_.scores(X))]
+        scores = self.decision_function(X)
+        return multiclass.chosen(self.classes_, scores)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy.

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from rsvm.arrays import Array
 from rsvm.data import UncertainData
 from rsvm.estimators.fitted import Fitted, linearised
 from rsvm.estimators.inputs import all_or_nothing
-from rsvm.estimators.landmarks import Landmarks
+from rsvm.estimators.landmarks import Choice, Landmarks
 from rsvm.estimators.task import Task
 from rsvm.estimators.training import Training, gather
 from rsvm.formulations import Formulation, Solution
@@ -87,7 +88,9 @@ class Trainer:
         linear = linearised(formulation, image, task.data, knobs)
         if self._rows[0] is not task or self._rows[1] is not linear.data:
             self._rows = task, linear.data, {}
-        return Path(task, formulation, knobs, image and image.plain, linear, self._rows[2])
+        return Path(
+            task, formulation, knobs, image.choice if image else None, linear, self._rows[2]
+        )
 
     def _task(self, model: RobustSVM) -> tuple[Task, dict[str, Any]]:
         task = Task.of(model, *self.inputs)
@@ -113,7 +116,7 @@ class Path:
     task: Task
     formulation: Formulation
     knobs: Knobs
-    features: FeatureMap | None
+    kernel: Choice | None
     linear: Linear
     alike: dict[int, Problem]  # by machine: one with the same rows, from any path
     solved: dict[int, tuple[Problem, Certified]] = field(default_factory=dict)
@@ -126,7 +129,8 @@ class Path:
         b = np.array([getattr(each, "b", np.nan) for each in solutions], float)
         if W.shape[1:] != linear.data.shape[1:] or not abs(W.sum() + b.sum()) < np.inf:
             raise ValueError(f"{self.formulation.name} must give a Solution with a finite w and b")
-        fitted = Fitted(self.formulation, self.knobs, self.features, W, b, task.classes, task.tube)
+        features = self.kernel.features if self.kernel else None
+        fitted = Fitted(self.formulation, self.knobs, features, W, b, task.classes, task.tube)
         known = solutions[0].protection is not None and task.weights.all()
         protection = gather(solutions, task.held, "protection").T if known else None
         constraints = fitted.measure(linear, task.sign, task.offset, protection)
@@ -141,6 +145,8 @@ class Path:
             problem = problem.at_cost(C * machine.weight)
         else:
             problem, earlier = formulation._problem(machine.rows(data, C), knobs), None
+            if self.kernel and self.kernel.guesses:
+                problem = replace(problem, guess=self.kernel.guesses[k])
             problem = problem.like(self.alike[k]) if k in self.alike else problem
         solution = solve(problem, solver, tol, earlier)
         if len(self.task.machines) <= MAX_KEPT_MACHINES and not problem.is_hard:
@@ -149,17 +155,23 @@ class Path:
 
 
 class _Image(FeatureMap):
-    """A map that works out the training points' moments once, for all the knobs."""
+    """A map that works out the training points' features or moments once, for all the knobs."""
 
-    plain: FeatureMap
+    choice: Choice
 
-    def __init__(self, plain: FeatureMap) -> None:
-        vars(self).update(vars(plain), plain=plain, known=None)
+    def __init__(self, choice: Choice, data: UncertainData) -> None:
+        self.__dict__.update(vars(choice.features), choice=choice, data=data, moments=None)
+
+    def transform(self, X: Array) -> Array:
+        known = self.choice.image if X is self.__dict__["data"].X else None
+        return self.choice.features.transform(X) if known is None else known
 
     def moment_image(self, data: UncertainData) -> UncertainData:
-        if (known := vars(self)["known"]) is None or known[0] is not data:
-            vars(self)["known"] = known = data, self.plain.moment_image(data)
-        return known[1]
+        if data is not self.__dict__["data"]:
+            return self.choice.features.moment_image(data)
+        if self.__dict__["moments"] is None:
+            self.__dict__["moments"] = self.choice.features.moment_image(data)
+        return self.__dict__["moments"]
 
 
 class _Images:
@@ -171,5 +183,5 @@ class _Images:
 
     def at(self, C: float) -> _Image:
         if self.last is None or (self.landmarks.depends_on_cost and self.last[0] != C):
-            self.last = C, _Image(self.landmarks.feature_map(C))
+            self.last = C, _Image(self.landmarks.choice(C), self.landmarks.task.data)
         return self.last[1]

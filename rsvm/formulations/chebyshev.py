@@ -13,6 +13,7 @@ from rsvm.formulations.tails import beyond_means
 from rsvm.kernels import FeatureMap
 from rsvm.knobs import EPSILON, Knob, Knobs
 from rsvm.sets import Ellipsoid, Intersection, UncertaintySet, stated
+from rsvm.sets.clipped_correlated import ClippedCorrelated
 from rsvm.sets.widened import cut_by_box, widened
 
 
@@ -73,4 +74,6 @@ class ChebyshevBox(ChanceConstrained):
         means, box = stated.mean_box(data), stated.box(data, self.name)
         if isinstance(ellipsoid, Ellipsoid):
             return cut_by_box(ellipsoid.kappa * ellipsoid.std, means, box)
+        if means is None:
+            return ClippedCorrelated(ellipsoid, box)
         return Intersection(widened(ellipsoid, means), box)

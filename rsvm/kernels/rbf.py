@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import erf
 
-from rsvm.arrays import Array
+from rsvm.arrays import Array, row_dot
 from rsvm.kernels.base import Kernel
 
 # Twelve nodes integrate exp(-(a + b u)^2) over [-1, 1] to rounding for b <= NARROW. That avoids
@@ -19,10 +19,12 @@ class RBF(Kernel):
 
     def __call__(self, X: Array, Z: Array) -> Array:
         centre = Z.mean(axis=0)
-        X, Z = X - centre, Z - centre
-        exponent = X @ (2 * self.gamma * Z.T)
-        exponent -= self.gamma * np.einsum("ij,ij->i", X, X)[:, None]
-        exponent -= self.gamma * np.einsum("ij,ij->i", Z, Z)
+        # Two more columns bring the squared lengths into the one product.
+        left, right = (np.ones((len(each), X.shape[1] + 2)) for each in (X, Z))
+        X, Z = np.subtract(X, centre, out=left[:, 2:]), np.subtract(Z, centre, out=right[:, 2:])
+        left[:, 0], right[:, 1] = -row_dot(X, X) / 2, -row_dot(Z, Z) / 2
+        right *= 2 * self.gamma
+        exponent = left @ right.T
         return np.exp(np.minimum(exponent, 0, out=exponent), out=exponent)
 
     def diagonal(self, X: Array) -> Array:

@@ -47,6 +47,11 @@ class Measurements:
             return (rows := np.arange(len(self))), rows
         return np.unique(self.subjects, return_index=True, return_inverse=True)[1:]
 
+    @property
+    def firsts(self) -> Array:
+        """For each row of the table, the first of those that it became."""
+        return np.flatnonzero(np.diff(self.origin, prepend=-1))
+
     def in_table(self, mask: Any) -> Array:
         """For each row of the table, whether the mask holds for one of those that it became."""
         return np.bincount(self.origin, mask) > 0

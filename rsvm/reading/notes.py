@@ -15,7 +15,7 @@ from rsvm.reading.measurements import Measurements
 
 def describe(layout: Layout, rows: Measurements) -> list[str]:
     """Notes on the table's size, its kinds of uncertainty and its gaps."""
-    size = counted(len(np.flatnonzero(np.diff(rows.origin, prepend=-1))), "row")
+    size = counted(len(rows.firsts), "row")
     if layout.replicates is not None:
         size += f", replicates of {counted(len(rows.points()[0]), 'subject')}"
         size += f" by {layout.replicates!r}"

@@ -5,7 +5,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.extmath import randomized_svd
 
+from rsvm.arrays import Array, divide
 from rsvm.data import UncertainData
 from rsvm.data.covariances import refuse_size
 from rsvm.preprocessing.averager import ReplicateAverager
@@ -15,6 +17,9 @@ from rsvm.preprocessing.scaler import UncertainScaler
 from rsvm.reading.correlations import matrices
 from rsvm.reading.layout import Layout
 from rsvm.reading.measurements import Measurements
+
+# A wider table's gaps are filled from a few factors, so that its model stays small.
+MAX_FULL_FEATURES = 200
 
 
 def preparation(layout: Layout, scaling: str = "robust", deconvolved: bool = False) -> Pipeline:
@@ -42,6 +47,8 @@ class TableImputer(UncertainImputer):
         Fill in only the errors, and leave empty values to a `Deconvolver`.
     """
 
+    factors_: tuple[Array, Array] | None = None
+
     def __init__(self, layout: Layout, keep_gaps: bool = False) -> None:
         super().__init__()
         self.layout, self.keep_gaps = layout, keep_gaps
@@ -50,7 +57,18 @@ class TableImputer(UncertainImputer):
         if (empty := np.isnan(X.values).all(axis=0)).any():
             name = self.layout.names[empty.argmax()]
             raise ValueError(f"{name!r} has too few values to train on: leave it out of --features")
-        return super().fit(self._stated(X))
+        super().fit(self._stated(X))
+        n, self.factors_ = len(self.mean_), None
+        if n > MAX_FULL_FEATURES:
+            self.keep_factors(
+                *_leading_factors(self.covariance_, max(16, MAX_FULL_FEATURES**2 // n))
+            )
+        return self
+
+    def keep_factors(self, loadings: Array, variances: Array) -> None:
+        """Let these stand for the covariance, as they do in a model file."""
+        self.factors_ = loadings, variances
+        self.covariance_ = loadings @ loadings.T + np.diag(variances)
 
     def transform(self, X: Measurements | UncertainData) -> UncertainData:
         if isinstance(X, UncertainData):
@@ -88,3 +106,12 @@ class TableImputer(UncertainImputer):
             groups=rows.subjects,
             allow_nan=True,
         )
+
+
+def _leading_factors(cov: Array, rank: int) -> tuple[Array, Array]:
+    """Loadings, by probabilistic PCA of the correlations, and the variances that they leave."""
+    scale = np.sqrt(cov.diagonal())
+    axes, values, _ = randomized_svd(divide(cov, np.outer(scale, scale)), rank, random_state=0)
+    rest = max(np.count_nonzero(scale) - values.sum(), 0) / (len(cov) - rank)
+    loadings = scale[:, None] * axes * np.sqrt(np.maximum(values - rest, 0))
+    return loadings, np.maximum(scale**2 - (loadings**2).sum(axis=1), 1e-6 * scale**2)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from rsvm.arrays import EPS, Array
-from rsvm.compiled import compiled_strictly, packed
+from rsvm.compiled import compiled, compiled_strictly, packed
+from rsvm.sets import Point
 from rsvm.solvers.problem import Problem, penalty, saving
 from rsvm.solvers.solution import Solution, relative_gap
 
 # When no route reaches `tol`, the best answer stands only if it is certified to this gap.
 LAST_RESORT = 1e-6
+NO_MOVES = np.empty((0, 0))  # in place of a d that is 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,8 +48,9 @@ def certify(
     """`shift` is the score at the centre, less the flat intercept; d_i must lie in U_i."""
     X, y, centre, cost, offset = problem.X, problem.y, problem.centre, problem.cost, problem.offset
     q, w, d = problem.regulariser.code, np.array(w, float), packed(d)
-    protection, extreme = problem.uncertainty.extreme(np.multiply.outer(-y, w))
-    protection = np.array(protection, float)
+    protection, extreme = np.zeros(len(y)), None
+    if not isinstance(problem.uncertainty, Point):
+        protection[:], extreme = problem.uncertainty.extreme(np.multiply.outer(-y, w))
     projection, at_centre, collapsed = _primal(
         X, centre, y, cost, offset, q, problem.flat_intercept, w, float(shift), protection
     )
@@ -68,8 +71,9 @@ def certify(
         residual = max(residual, imbalance)
     if extreme is not None:
         d = np.where((weights > 0)[:, None], d, extreme)
+    worst = X + d if d.size else X.copy()
     return Certified(
-        w, b, objective, bound, alpha=weights, support=support, worst_points=X + d,
+        w, b, objective, bound, alpha=weights, support=support, worst_points=worst,
         protection=protection, solver=solver, n_iter=n_iter, margin=margin, slack=slack,
         imbalance=imbalance, residual=residual,
     )  # fmt: skip
@@ -95,9 +99,7 @@ def _primal(
     m, n = X.shape
     projection, flat_rows, change, size = np.zeros(m), np.empty(m), np.empty(m), 0.0
     for i in range(m):
-        total = 0.0
-        for j in range(n):
-            total += (X[i, j] - centre[j]) * w[j]
+        total = _projection(X, i, centre, w)
         projection[i], flat_rows[i], size = total, offset[i] - y[i] * flat, max(size, abs(total))
         change[i] = protection[i] - y[i] * (total + shift)
     shift += _to_middle(y, cost, flat_rows, change)
@@ -121,6 +123,14 @@ def _primal(
         for i in range(len(values)):
             values[i] = stretch * values[i] if stretch else 0.0
     return projection, flat if collapsed else stretch * at_centre, collapsed
+
+
+@compiled
+def _projection(X: Array, i: int, centre: Array, w: Array) -> float:
+    total = 0.0
+    for j in range(len(w)):
+        total += (X[i, j] - centre[j]) * w[j]
+    return total
 
 
 @compiled_strictly
@@ -184,7 +194,7 @@ def balance(
             alpha[i] = weight = alpha[i] * (total / 2 / (up if y[i] > 0 else down))
             bound += weight * offset[i]
             for j in range(n):
-                z = X[i, j] - centre[j] + d[i, j]
+                z = X[i, j] - centre[j] + (d[i, j] if d.size else 0.0)
                 u[j], spread[j] = u[j] + weight * y[i] * z, spread[j] + weight * z * z
     for j in range(n):
         size = max(np.sqrt(total * spread[j]), total * scale[j])

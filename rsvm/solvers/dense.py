@@ -32,11 +32,17 @@ def add_product(out: Array, G: Array, alpha: Array) -> None:
 
 @compiled
 def add_combination(out: Array, x: Array, G: Array) -> None:
-    """out += G' x, over the rows that G has."""
-    for j in range(len(G)):
-        factor = x[j]
+    """out += G' x, over the rows that G has, four at a pass."""
+    whole = len(G) // 4 * 4
+    for j in range(0, whole, 4):
+        a, b, c, d = x[j], x[j + 1], x[j + 2], x[j + 3]
+        first, second, third, fourth = G[j], G[j + 1], G[j + 2], G[j + 3]
         for i in range(len(out)):
-            out[i] += factor * G[j, i]
+            out[i] += a * first[i] + b * second[i] + c * third[i] + d * fourth[i]
+    for j in range(whole, len(G)):
+        a, first = x[j], G[j]
+        for i in range(len(out)):
+            out[i] += a * first[i]
 
 
 @compiled

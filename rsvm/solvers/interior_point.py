@@ -16,10 +16,8 @@ from rsvm.solvers.step import Direction, bend, measured, moved, predict_and_corr
 class Iterate:
     """x and the `pairs`, with the rows, the complementarity and the objective that they give."""
 
-    trust = 0.15  # the share of the remaining gap that the sets' curvature may spoil in one step
-
     def __init__(self, problem: Problem, derivatives: Derivatives) -> None:
-        self.problem, self.derivatives = problem, derivatives
+        self.problem, self.derivatives, self.trust = problem, derivatives, derivatives.trust
         self.lift = lift = derivatives.lift
         self.points, self.flat_rows = np.arange(len(problem.y)), problem.flat_rows
         # x @ A is the change in the rows, less their nonlinear support functions.

@@ -66,7 +66,8 @@ def _follow_path(
         dropped_too_much = iterate.is_screened and np.delete(solution.slack, iterate.points).any()
         if solution.residual <= tol or stalled or dropped_too_much or attempts == MAX_CERTIFICATES:
             break
-        iterate.trust = max(iterate.trust / 4, 0.003)  # a kink nearby is spoiling the multipliers
+        # A kink nearby is spoiling the multipliers.
+        iterate.trust = min(iterate.trust, max(iterate.trust / 4, 0.003))
         if problem.regulariser.q and solution.w.any():
             # At a huge C rounding alone breaks the dual's constraint: aim just inside it.
             iterate.penalty[1] *= 1 - min(

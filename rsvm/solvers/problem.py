@@ -59,6 +59,7 @@ class Problem:
     uncertainty: UncertaintySet
     regulariser: Regulariser = HALF_SQUARE
     polish: float = 1.0  # aim at this share of the tolerance, for more digits in w
+    guess: tuple[Array, float, int] | None = None  # of alpha and b, with the steps that it took
 
     def __post_init__(self) -> None:
         self.__dict__.update(
@@ -72,12 +73,12 @@ class Problem:
 
     @cached_property
     def _sorted_sample(self) -> Array:
-        return np.sort(self.X[:: 1 + len(self.X) // 128], axis=0)
+        return np.sort(np.ascontiguousarray(self.X[:: 1 + len(self.X) // 128].T)).T
 
     @cached_property
     def centre(self) -> Array:
         """Near the medians. Solvers work with X - centre, so that an offset costs no digits."""
-        return self._sorted_sample[len(self._sorted_sample) // 2]
+        return self._sorted_sample[len(self._sorted_sample) // 2].copy()
 
     @cached_property
     def scale(self) -> Array:
@@ -96,6 +97,9 @@ class Problem:
     @cached_property
     def flat_intercept(self) -> float:
         """The best b at w = 0: the middle of the weighted medians of the rows' kinks."""
+        if self.offset.min() == self.offset.max() > 0:  # in classification, the heavier class's
+            up, down = self.cost @ (self.y > 0), self.cost @ (self.y < 0)
+            return 0.0 if abs(down / up - 1) < 1e-12 else float(np.sign(up - down) * self.offset[0])
         kinks, which = np.unique(self.y * self.offset, return_inverse=True)
         slope = np.cumsum(np.bincount(which, self.cost)) / self.cost[self.y > 0].sum() - 1
         ends = np.minimum(np.searchsorted(slope, [-1e-12, 1e-12]), len(kinks) - 1)
@@ -119,7 +123,7 @@ class Problem:
     def at_cost(self, cost: Array) -> "Problem":
         """The problem at a multiple of its costs, which shares all that has been worked out."""
         other = object.__new__(Problem)
-        other.__dict__.update(vars(self), cost=cost)
+        other.__dict__.update(vars(self), cost=cost, guess=None)
         other.__dict__.pop("flat_objective", None)
         return other
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from rsvm.errors import InseparableError, UncertifiedError
+from rsvm.sets import Point
 from rsvm.solvers.certificate import LAST_RESORT, Certified, better, certify
 from rsvm.solvers.native import solve_native
+from rsvm.solvers.plain import solve_plain
 from rsvm.solvers.problem import Problem
 
 # Clarabel takes about 4 kB for each of the points' values, so these are 1 GB and 8 GB. "auto"
@@ -65,6 +67,8 @@ def _best_effort(problem: Problem, solver: str, tol: float) -> Certified | None:
 def _attempts(problem: Problem, solver: str, tol: float) -> Iterator[Certified | None]:
     most = np.inf
     if solver in ("auto", "native"):
+        if isinstance(problem.uncertainty, Point) and not problem.regulariser.q:
+            yield solve_plain(problem, tol)
         derivatives = problem.derivatives
         most = MAX_VALUES if derivatives is None else MAX_FALLBACK_VALUES
         if derivatives is not None:

@@ -84,12 +84,15 @@ CAPTIONS = {
     ),
     "chebyshev_vs_bernstein": Caption(
         "Chebyshev against Bernstein",
-        "On the focus dataset. A model's column holds its median conservativeness: the clearance "
-        "that it demands over what the noise needs. Bernstein wins a pair of fits, on the same "
-        "data and C, if its objective is the lower.",
+        "At the focus dataset and level. A model's column holds its median conservativeness: the "
+        "clearance that it demands over what the noise needs. Bernstein wins a pair of fits, on "
+        "the same data and C, if its objective is the lower.",
         keys=2,
         groups=1,
-        omitted=tuple(f"{name}_{column}" for name in RIVALS for column in ("exact", "error")),
+        omitted=(
+            "level",
+            *(f"{name}_{column}" for name in RIVALS for column in ("exact", "error")),
+        ),
         headers={"bernstein_wins": ("Bernstein wins, %", ".0%")}
         | {
             f"{name}_{column}": (f"{name.title()}: {header}", form)

@@ -1,5 +1,6 @@
 """From a config's keys to a study that can run: every name is known, and every file reads."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,17 +66,17 @@ def cells(study: Study) -> dict[tuple[str, str], Dataset]:
     return found
 
 
-def baseline_files(study: Study) -> list[str]:
-    """The modules of the user's own baselines, so that an edit reruns them."""
-    homes = (
-        each.estimator.replace(":", ".").split(".")[0] for each in study.baselines.values() if each
+def own_modules() -> list[str]:
+    """Those in this folder that the baselines have imported, so that an edit reruns them."""
+    here, package = Path.cwd(), Path(__file__).parents[1]
+    files = (Path(str(getattr(module, "__file__", ""))) for module in list(sys.modules.values()))
+    return sorted(
+        str(file.relative_to(here))
+        for file in files
+        if file.suffix == ".py" and file.is_relative_to(here)
+        if not any(map(file.is_relative_to, [package, Path(sys.prefix), Path(sys.base_prefix)]))
+        if "site-packages" not in file.parts
     )
-    return [
-        str(path)
-        for home in homes
-        for path in (*Path().glob(f"{home}.py"), *Path().glob(f"{home}/**/*.py"))
-        if home != "rsvm"
-    ]
 
 
 def drawing(study: Study, figure: str) -> Drawing:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+import pandas as pd
 import yaml
 
 from rsvm.phrases import counted, renamed
@@ -13,6 +14,7 @@ from rsvm.study.captions import CAPTIONS, presented
 from rsvm.study.catalogue import FIGURES, MEASURED, SUMMARIES
 from rsvm.study.config import Presentation, Study
 from rsvm.study.findings import findings
+from rsvm.study.selection import at
 
 # Each section's key in the findings, its title, and its figures and tables.
 OUTLINE = (
@@ -62,8 +64,7 @@ METHOD = (
     "The sweep trains every model over a grid of C, η and ε. Each training point is perturbed "
     "{draws:,} times, and a fit is judged by its worst point: it is violated if that point's "
     "interval, at level 1 − 1e-7, lies above the bound. Where a figure needs one setting, it takes "
-    "the focus, or the nearest that was run: dataset “{dataset}”, noise “{noise}”, level "
-    "{focus.level:g}, C = {focus.C:g}, η = {focus.eta:g} and ε = {focus.epsilon:g}.",
+    "the focus: {focus}.",
     "The regimes measure test error alone, under Gaussian noise whose median deviation is the "
     "level. By its shape, the noise is equal everywhere, differs by feature or by value by a "
     "factor of exp(N(0, 1)), or has correlations of ±0.5. With exact training, the training points "
@@ -72,7 +73,7 @@ METHOD = (
     "table's are observed several times. Deconvolving replaces an observation by an estimate of "
     "its true value, under a prior that is fitted to the training points.",
     "There, every method is trained on at most {regimes.train:,} points, tuned on a validation "
-    "part over a grid that widens while the best value lies on its edge, and scored on a test "
+    "part over wide grids, one parameter at a time, and scored on a test "
     "part. All meet the same {repeats} of each dataset, unless the config gives it its own number. "
     "A table's splits share its rows, so the intervals are about these rows, and not about the "
     "population that they come from.",
@@ -87,8 +88,7 @@ def write_report(path: Path, config: Study) -> None:
         {"Figure": count(1), "Table": count(1)},
     )
     facts = dict(config) | {
-        "dataset": renamed(config.focus.dataset, config.labels),
-        "noise": renamed(config.focus.noise, config.labels),
+        "focus": _focus(tables["runs"], config),
         "seeds": counted(config.seeds, "seed"),
         "repeats": counted(config.regimes.repeats, "split"),
         "levels": " or ".join(f"{level:g}" for level in config.sizes.noise),
@@ -137,3 +137,18 @@ def write_report(path: Path, config: Study) -> None:
         ],
         contents=True,
     )
+
+
+def _focus(runs: pd.DataFrame, config: Study) -> str:
+    """What stands in for each of its values in this study."""
+    words = {key: key for key in ("dataset", "level", "noise")} | {
+        "C": "C =",
+        "eta": "η =",
+        "epsilon": "ε =",
+    }
+    parts, runs = [], at(runs, config.focus, "dataset")
+    for key, word in words.items():
+        for value in at(runs, config.focus, key)[key].dropna()[:1]:
+            text = f"“{renamed(value, config.labels)}”" if isinstance(value, str) else f"{value:g}"
+            parts.append(f"{word} {text}")
+    return ", ".join(parts)

@@ -77,7 +77,7 @@ def chebyshev_vs_bernstein(runs: pd.DataFrame) -> pd.DataFrame:
         table[f"{name}_exact"] = by_model(usable(ok), "violation_exact", "max", name)
         table[f"{name}_error"] = by_model(both, "noisy_test_error", "mean", name)
         table[f"{name}_collapsed"] = by_model(ok, "collapsed", "mean", name)
-    return table.reset_index()
+    return table.reset_index().assign(level=runs.level.max())
 
 
 def crossing(frontier: pd.DataFrame) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from rsvm.arrays import Array, blocks
 from rsvm.estimators.margins import margins
+from rsvm.estimators.multiclass import chosen
 from rsvm.estimators.svc import RobustSVC
 from rsvm.phrases import listed
 from rsvm.reading.cells import UNNAMED, Cells
@@ -155,10 +156,11 @@ class TableModel:
         for i in self._batches(rows, usable):
             part, classifier = rows[i], self.classifier
             data, point = self.pipeline[:-1].transform(part), part.points()[1]
-            scores, found = classifier.decision_function(data), margins(classifier.fitted_, data)
-            prediction[i] = classifier.classes_[found.winners][point]
+            scores = classifier.decision_function(data)
+            prediction[i] = chosen(classifier.classes_, scores)[point]
             score[i] = (scores if scores.ndim == 1 else scores.max(axis=1))[point]
             if self.calibration is not None:
+                found = margins(classifier.fitted_, data)
                 probability[i] = self.calibration.probability(found, len(classifier.classes_))[
                     point
                 ]
@@ -173,13 +175,13 @@ class TableModel:
         note[limited] = "no prediction: a value is only a limit"
         results = {"prediction": prediction, "score": score, "flip_bound": flip, "note": note}
         results |= {} if self.calibration is None else {"probability": probability}
-        first = np.flatnonzero(np.diff(rows.origin, prepend=-1))  # of a row's replicates
-        return {name: column[first] for name, column in results.items()}
+        return {name: column[rows.firsts] for name, column in results.items()}
 
     def _batches(self, rows: Measurements, usable: Array) -> list[Array]:
         """The usable rows, in parts whose covariances take little memory. Replicates stay whole."""
         (chosen,), n = np.nonzero(usable), rows.values.shape[1]
         width = n * n if rows.pairs or "deconvolver" in self.pipeline.named_steps else n
+        width = max(width, len(self.classifier.coef_) // 2)
         budget = 1 << 22 if rows.subjects is None else len(rows) * width
         return [chosen[block] for block in blocks(len(chosen), width, budget)]
 

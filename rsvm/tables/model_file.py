@@ -38,7 +38,7 @@ Matrix = list[Vector]
 STATE = {
     "centre": ("scaler", "center_"),
     "scale": ("scaler", "scale_"),
-    **{k: ("imputer", f"{k}_") for k in ("mean", "covariance", "error", "reach", "least", "most")},
+    **{k: ("imputer", f"{k}_") for k in ("mean", "error", "reach", "least", "most")},
 }
 
 
@@ -46,7 +46,9 @@ class _Preparation(Strict):
     centre: Vector
     scale: list[Positive]
     mean: Vector
-    covariance: Matrix
+    covariance: Matrix | None = None
+    loadings: Matrix | None = None  # with `variances`, in its place
+    variances: list[Size] | None = None
     error: Vector
     reach: Vector
     least: Vector
@@ -132,6 +134,10 @@ def save_model(model: TableModel, path: str | Path) -> None:
     fitted, classes = svc.fitted_, svc.fitted_.classes
     assert classes is not None
     state = {key: getattr(steps[step], name) for key, (step, name) in STATE.items()}
+    if (factors := steps["imputer"].factors_) is None:
+        state["covariance"] = steps["imputer"].covariance_
+    else:
+        state["loadings"], state["variances"] = factors
     if "averager" in steps:
         keys = ("pooled", "heterogeneity", "overfit")
         state |= dict(zip(keys, steps["averager"].scatter_, strict=True))
@@ -223,8 +229,12 @@ def _pipeline(saved: _Model) -> Pipeline:
     pipeline = Pipeline([*before.steps, ("classifier", svc)])
     steps = pipeline.named_steps
     for key, (step, name) in STATE.items():
-        shape = (n, n) if key == "covariance" else (n,)
-        setattr(steps[step], name, _array(key, getattr(state, key), *shape))
+        setattr(steps[step], name, _array(key, getattr(state, key), n))
+    if state.loadings is None:
+        steps["imputer"].covariance_ = _array("covariance", state.covariance, n, n)
+    else:
+        loadings = _array("loadings", state.loadings, n, np.shape(state.loadings)[-1])
+        steps["imputer"].keep_factors(loadings, _array("variances", state.variances, n))
     if "averager" in steps:
         pool = _array("pooled", state.pooled, n, n)
         steps["averager"].scatter_ = Scatter(pool, state.heterogeneity, state.overfit)

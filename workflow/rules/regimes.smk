@@ -1,7 +1,7 @@
 rule run_regimes:
     input:
         settings=lambda wildcards: SCENES[wildcards.dataset],
-        baselines=lambda wildcards: loading.baseline_files(study),
+        baselines=loading.own_modules(),
         code=[
             *MODELS,
             *POINTS,

@@ -56,27 +56,33 @@ rule sample_violations:
         "../scripts/sample_violations.py"
 
 
-rule run_experiment:
-    input:
-        own=lambda wildcards: study_code(f"experiments/{wildcards.experiment}"),
-        settings=lambda wildcards: SLICES[EXPERIMENTS[wildcards.experiment]],
-        plugins=lambda wildcards: PLUGINS if EXPERIMENTS[wildcards.experiment] == "Roster" else [],
-        files=lambda wildcards: INVENTORY if wildcards.experiment == "inventory" else [],
-        code=[
-            *MODELS,
-            *POINTS,
-            *code("evaluation/*.py", "reporting/plane.py"),
-            *study_code("experiments/curved", "experiments/judging", "generate", "train"),
-        ],
-    output:
-        f"{RESULTS}/tables/{{experiment}}.csv",
-    log:
-        f"{LOGS}/experiments/{{experiment}}.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1500,
-        runtime=60,
-    script:
-        "../scripts/run_experiment.py"
+# The experiments that read one slice share a job, as most take less time than Python's start.
+for kind in sorted(set(EXPERIMENTS.values())):
+    names = [name for name, its_kind in EXPERIMENTS.items() if its_kind == kind]
+
+    rule:
+        name:
+            f"run_experiments_{kind.lower()}"
+        input:
+            own=study_code(*(f"experiments/{name}" for name in names)),
+            settings=SLICES[kind],
+            others={"Roster": PLUGINS, "Inventory": INVENTORY}.get(kind, []),
+            code=[
+                *MODELS,
+                *POINTS,
+                *code("evaluation/*.py", "reporting/plane.py"),
+                *study_code("experiments/curved", "experiments/judging", "generate", "train"),
+            ],
+        output:
+            table_files(names),
+        log:
+            f"{LOGS}/experiments/{kind.lower()}.log",
+        priority: 1
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            mem_mb=1500,
+            runtime=60,
+        script:
+            "../scripts/run_experiments.py"

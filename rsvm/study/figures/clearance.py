@@ -33,7 +33,7 @@ def draw(table: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
         for name, line in yardsticks.items():
             rows = table[(table.n == n) & (table.curve == name)]
             axes.plot(rows.epsilon, rows.clearance, label=style.label(name), **line)
-        axes.set_title(f"n = {n}")
+        axes.set(title=f"n = {n}", yticks=range(0, 13, 2))
     outer_labels(figure, EPSILON, "clearance (deviations)")
     style.legend(figure)
     return figure, table[table.n.isin(sizes) & table.curve.isin([*bounds.curve, *yardsticks])]

@@ -139,7 +139,7 @@ class Style:
                 columnspacing=1.2,
             )
             box = legend.get_window_extent()
-            if box.width <= 0.98 * figure.bbox.width or columns == 1:
+            if box.width <= 0.96 * figure.bbox.width or columns == 1:
                 break
             legend.remove()
         figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)

@@ -37,7 +37,7 @@ def draw(regimes: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
         if (some := [(training, shape) for shape in shapes if (training, shape) in groups])
         for k in range(0, len(some), columns)
     ]
-    figure = style.figure(len(lines) * (0.145 * len(methods) + 0.6) + 0.5)
+    figure = style.figure(len(lines) * (0.13 * len(methods) + 0.58) + 0.5)
     grid = figure.add_gridspec(len(lines), columns)
     for i, line in enumerate(lines):
         for j, key in enumerate(line):

@@ -6,7 +6,7 @@ from rsvm.study.findings.evidence import Evidence, Finding, joined
 from rsvm.study.regimes.gains import PLAIN
 
 TRAINING = {"exact": "true values", "noisy": "observations"}
-NO_INTERVAL = "One repeat gives no interval, so this study cannot say."
+NO_INTERVAL = "This study cannot say: that takes two or more methods and repeats."
 
 
 def _simulated(table: pd.DataFrame) -> pd.DataFrame:
@@ -34,9 +34,9 @@ def which(e: Evidence) -> Finding | None:
     best, question = _simulated(e.tables["regime_winners"]), "When should I use which method?"
     if best.empty:
         return None
-    if e.tables["regime_gains"].low.isna().all():
-        return Finding(question, NO_INTERVAL)
     gains = _simulated(e.tables["regime_gains"])
+    if gains.low.isna().all():
+        return Finding(question, NO_INTERVAL)
     won, sentences = gains[gains.high < 0], []
     for training, rows in best.groupby("training"):
         clear = (
@@ -58,7 +58,8 @@ def which(e: Evidence) -> Finding | None:
         if len(won)
         else ""
     )
-    return Finding(question, " ".join(sentences), detail)
+    caveat = "A gain that is not clear may still be real: more repeats would narrow its interval."
+    return Finding(question, " ".join(sentences), f"{detail} {caveat}".strip())
 
 
 def robustness(e: Evidence) -> Finding | None:
@@ -73,12 +74,12 @@ def robustness(e: Evidence) -> Finding | None:
         count = e.share("regime_gains", covers, "wins", some.high < 0)
         parts.append(f"{count} comparisons when trained on {TRAINING[training]}")
     won = rows[rows.high < 0]
-    lost = e.cite("regime_gains", "robust models in all regimes: losses", (rows.low > 0).sum())
+    lost = e.cite("regime_gains", "robust models, simulated noise: losses", (rows.low > 0).sum())
     return Finding(
         "Does robustness buy accuracy?",
         f"{'In some regimes' if len(won) else 'Not clearly'}. {e.labels(rows.method.unique())}, "
         f"with their knobs tuned, clearly beat the plain SVM in {joined(parts)}. They clearly lose "
-        f"in {lost}.",
+        f"in {lost} of these.",
         f"Their largest fall in error is {_gain(e, won.loc[won.difference.idxmin()])}."
         if len(won)
         else "",
@@ -92,6 +93,7 @@ def real(e: Evidence) -> Finding | None:
     if rows.empty:
         return None
     count = e.share("regime_gains", "comparisons on real error bars", "wins", rows.high < 0)
+    lost = e.cite("regime_gains", "comparisons on real error bars: losses", (rows.low > 0).sum())
     most = e.cite(
         "regime_gains",
         "real error bars: largest mean gain, in points",
@@ -102,7 +104,7 @@ def real(e: Evidence) -> Finding | None:
         "Do real error bars pay?",
         f"{'In some cases' if (rows.high < 0).any() else 'Not clearly'}. On "
         f"{e.labels(rows.dataset.unique())}, the plain SVM is clearly beaten in {count} "
-        f"comparisons, and the largest mean gain is {most} points.",
+        f"comparisons, and clearly wins {lost}. The largest mean gain on it is {most} points.",
         "Each rests on one dataset's splits, with the intervals corrected for all the regimes.",
     )
 

@@ -1,12 +1,18 @@
 """The headline: how much each bound demands."""
 
+import numpy as np
+
 from rsvm.study.findings.evidence import Evidence, Finding, joined
 from rsvm.study.selection import RIVALS, at, at_focus, usable
 
 
 def conservativeness(e: Evidence) -> Finding | None:
     """Which demands less at each risk, and by how much at the smallest."""
-    rows = at(e.tables["chebyshev_vs_bernstein"].dropna(subset=RIVALS), e.focus, "noise")
+    table = e.tables["chebyshev_vs_bernstein"]
+    # Outside its assumptions a bound may demand less only because its promise is broken.
+    promised = table.chebyshev_guaranteed.eq(True) & table.bernstein_guaranteed.eq(True)
+    finite = np.isfinite(table[RIVALS].astype(float)).all(axis=1)
+    rows = at(table[promised & finite], e.focus, "noise")
     if rows.empty:
         return None
     runs, row = at_focus(e.tables["runs"], e.focus), rows.iloc[0]
@@ -30,7 +36,7 @@ def conservativeness(e: Evidence) -> Finding | None:
         f"{'; '.join(sides)}. At ε = {row.epsilon:g}, Chebyshev demands {demands[0]} times the "
         f"clearance that the noise needs, and Bernstein {demands[1]} times.{notes}",
         f"That is for the dataset “{e.label(runs.dataset.iloc[0])}”, under the noise "
-        f"“{e.label(row.noise)}”.",
+        f"“{e.label(row.noise)}”{f' at level {row.level:g}' * bool(row.level > 0)}.",
     )
 
 

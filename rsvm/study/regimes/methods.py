@@ -18,6 +18,7 @@ from rsvm.arrays import Array
 from rsvm.data import UncertainData
 from rsvm.formulations import FORMULATIONS, Formulation
 from rsvm.formulations.plugins import registries
+from rsvm.knobs import COST
 from rsvm.phrases import listed
 from rsvm.selection.grids import grid, ladders
 from rsvm.study.config import Baseline, RegimeStudy
@@ -51,6 +52,10 @@ class Method(ABC):
         """That model's classes."""
         return model.predict(data)
 
+    def goes_beyond(self, name: str, value: Any) -> bool:
+        """Whether a grid could have that parameter on both sides of this value."""
+        return True
+
 
 @dataclass
 class Machine(Method):
@@ -62,6 +67,9 @@ class Machine(Method):
     @property
     def is_blind(self) -> bool:
         return self.formulation.name == "nominal"
+
+    def goes_beyond(self, name: str, value: Any) -> bool:
+        return value not in self.formulation.declared_knobs().get(name, COST).limits
 
     def fitter(self, train: Sample, seed: int) -> Callable[[dict[str, Any]], Any]:
         """Without stated bounds, a model that needs some gets three deviations."""
@@ -84,6 +92,7 @@ class Classifier(Method):
 
     estimator: Any
     takes_errors: bool | None = None  # found out by its first fit
+    reads_only_std: bool = False  # then it gets the marginals of a covariance
 
     @property
     def is_blind(self) -> bool:
@@ -96,21 +105,36 @@ class Classifier(Method):
         model = clone(self.estimator).set_params(**values)
         if model.get_params().get("random_state", 0) is None:
             model.set_params(random_state=seed)
-        if self.takes_errors is not None:
-            return model.fit(self._input(train.data), train.y)
-        try:  # `UncertainData` is no array, and refuses to become one
-            (fitted := clone(model).fit(*copy.deepcopy(train))).predict(train.data[:2])
-            self.takes_errors = True
-        except Exception:
-            fitted = model.fit(train.data.X.copy(), train.y)
-            self.takes_errors = False
-        return fitted
+        if self.takes_errors is None:
+            self._probe(model, train)
+        return model.fit(self._input(train.data), train.y)
+
+    def _probe(self, model: Any, train: Sample) -> None:
+        """Find the most that it accepts. `UncertainData` is no array, and refuses to become one."""
+        X, std = train.data.X, np.asarray(train.data.marginal_std)
+        if not type(model).__module__.startswith("sklearn."):
+            if _accepts(model, train.data.replace(std=std, cov=None), train.y):
+                whole = train.data.replace(std=None, cov=np.diag(std.mean(axis=0) ** 2))
+                self.takes_errors, self.reads_only_std = True, not _accepts(model, whole, train.y)
+                return
+            clone(model).fit(X.copy(), train.y)  # if this fails too, the next fit asks again
+        self.takes_errors = False
 
     def predict(self, model: Any, data: UncertainData) -> Array:
         return np.ravel(model.predict(self._input(data)))
 
     def _input(self, data: UncertainData) -> Any:
+        if self.reads_only_std:
+            data = data.replace(std=data.marginal_std, cov=None)
         return copy.deepcopy(data if self.takes_errors else data.X)  # it may work in place
+
+
+def _accepts(model: Any, data: UncertainData, y: Array) -> bool:
+    try:
+        clone(model).fit(copy.deepcopy(data), y).predict(copy.deepcopy(data))
+    except Exception:
+        return False
+    return True
 
 
 def methods(config: RegimeStudy) -> list[Method]:
@@ -129,8 +153,9 @@ def methods(config: RegimeStudy) -> list[Method]:
             }
             values = ladders(formulation, given | config.knobs.get(formulation.name, {}))
             found.append(Machine(name, values, formulation, config.solver))
+    named = config.baselines.keys() & set(names) or config.baselines.keys()
     for name, baseline in config.baselines.items():
-        if baseline is not None:
+        if baseline is not None and name in named:
             found.append(Classifier(name, baseline.grid, estimator_of(baseline)))
     return found
 

@@ -1,15 +1,17 @@
 """Tune and score every method in every regime. A failure is a row with its reason."""
 
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 
 from rsvm.estimators.svc import RobustSVC
 from rsvm.selection.grids import settings
+from rsvm.selection.search import Choice, Trial, search
 from rsvm.selection.tuning import is_constant
-from rsvm.selection.widening import Choice, Trial, widen
 from rsvm.study.config import RegimeStudy
 from rsvm.study.datasets import name_of, source_of
 from rsvm.study.datasets.source import Sample
@@ -24,7 +26,9 @@ Models = dict[str, Any]  # by their settings
 def run(config: RegimeStudy) -> pd.DataFrame:
     """A row for each of its datasets, regimes, methods and repeats."""
     rows, lineup, regimes = [], methods(config), config.regimes
-    with one_thread(), warnings.catch_warnings(action="once"):
+    # The config's check has seen the parameters, and a forest would check them for every tree.
+    unchecked = config_context(skip_parameter_validation=True, assume_finite=True)
+    with one_thread(), unchecked, warnings.catch_warnings(action="once"):
         for dataset in regimes.datasets:
             name, source = name_of(dataset), source_of(dataset)
             for repeat in range(dataset.repeats or regimes.repeats):
@@ -50,16 +54,17 @@ def _row(method: Method, scene: Scene, models: Models, seed: int, epsilon: float
         return row | {"status": str(error)}
     choice = _tuned(method, parts.train, parts.validation, models, seed)
     if isinstance(model := choice.trial.model, Exception):
-        return row | {"status": " ".join(str(model).split())}
+        return row | {"status": " ".join(str(model).split()) or repr(model)}
     data, y = parts.test
     right = method.predict(model, data) == y
     if isinstance(model, RobustSVC):
-        row["certified"] = np.mean(right & (model.flip_bound(data) <= epsilon))
+        with suppress(ValueError):  # a baseline with a kernel may have no bound
+            row["certified"] = np.mean(right & (model.flip_bound(data) <= epsilon))
     return row | {
         "error": 1 - right.mean(),
         "collapsed": is_constant(model),
         "settings": settings(choice.values),
-        "edge": " ".join(choice.edges),
+        "edge": " ".join(k for k in choice.edges if method.goes_beyond(k, choice.values[k])),
         "blind": method.is_blind and not is_deconvolved,
         "status": "ok",
     }
@@ -74,8 +79,8 @@ def _tuned(method: Method, train: Sample, validation: Sample, models: Models, se
             if (key := repr(values)) not in models:
                 models[key] = fit(values)
             error = np.mean(method.predict(models[key], validation.data) != validation.y)
-        except (ValueError, RuntimeError) as failure:
+        except Exception as failure:  # a user's code may raise anything
             return Trial(np.inf, False, failure)
         return Trial(float(error), not is_constant(models[key]), models[key])
 
-    return widen(method.grid, attempt)
+    return search(method.grid, attempt)

@@ -1,0 +1,96 @@
+"""Short cuts for rows without uncertainty. Each only proposes, and the certificate judges."""
+
+import numpy as np
+
+from rsvm.arrays import Array
+from rsvm.solvers.certificate import NO_MOVES, Certified, certify
+from rsvm.solvers.native import solve_native
+from rsvm.solvers.problem import Problem
+from rsvm.solvers.smo import smo
+
+# With this many features, a Newton step costs as much as several rows of the kernel matrix.
+LEAST_SMO_FEATURES, MAX_SMO_ROWS = 32, 4_000
+# With this many rows, and so many for each feature, a sample shows where the margin lies.
+LEAST_MERGED_ROWS, LEAST_ROWS_PER_FEATURE = 20_000, 500
+SAMPLE, ROUGH = 1 / 8, 1e-4
+SHARES = (0.11, 0.02, 0.025, 0.05)  # of the rows, that count as near at each attempt
+
+
+def solve_plain(problem: Problem, tol: float) -> Certified | None:
+    """The solution, if the problem's shape has a short cut and that leads to it."""
+    m, n = problem.X.shape
+    found: Certified | None
+    if problem.guess is not None:
+        alpha, b, steps = problem.guess
+        w = (alpha * problem.y) @ (problem.X - problem.centre)
+        found = _judged(problem, w, b + problem.centre @ w, alpha, steps, tol)
+    elif n >= LEAST_SMO_FEATURES and m <= min(MAX_SMO_ROWS, 20 * n):
+        found = _by_smo(problem, tol)
+    elif m >= max(LEAST_MERGED_ROWS, LEAST_ROWS_PER_FEATURE * n):
+        found = _by_merging(problem, tol)
+    else:
+        return None
+    return found if found is not None and found.residual <= tol else None
+
+
+def _judged(
+    problem: Problem, w: Array, at_centre: float, alpha: Array, steps: int, tol: float
+) -> Certified:
+    return certify(
+        problem, w, at_centre - problem.flat_intercept, alpha, NO_MOVES, tol, "native", steps
+    )
+
+
+def _by_smo(problem: Problem, tol: float) -> Certified | None:
+    """It gives up after about half of the time that the interior-point method would take."""
+    X, n = problem.X, problem.X.shape[1]
+    alpha, at_mean, steps = smo(X, 0.0, problem.y, problem.offset, problem.cost, 3 * n, 60 * n)
+    if not steps:
+        return None
+    used = np.flatnonzero(alpha)
+    w = (alpha * problem.y)[used] @ (X[used] - problem.centre)
+    mean = np.full(len(X), 1 / len(X)) @ X
+    return _judged(problem, w, at_mean + (problem.centre - mean) @ w, alpha, steps, tol)
+
+
+def _by_merging(problem: Problem, tol: float) -> Certified | None:
+    """Solve for the rows near the margin alone, as a sample and then each solution place it.
+
+    Rows that surely violate it have a linear loss, so each class's are one row: their mean, with
+    their total cost. Rows that surely clear it have none.
+    """
+    whole = X, y, cost, offset = problem.X, problem.y, problem.cost, problem.offset
+    sample = np.flatnonzero(np.random.default_rng(0).random(len(y)) < SAMPLE)
+    found = _solved(problem, [X[sample], y[sample], cost[sample] / SAMPLE, offset[sample]], None)
+    near, over, steps = np.zeros(len(y), bool), np.zeros(len(y), bool), 0
+    for attempt, share in enumerate(SHARES):
+        if found is None or found.collapsed:
+            return None
+        rows, steps = offset - y * (X @ found.w + found.b), steps + found.n_iter
+        # Once an attempt has failed, its rows stay in, with those that it misplaced.
+        kept = (near | (over != (rows > 0))) & (attempt > 1)
+        near, over = kept | (np.abs(rows) <= np.quantile(np.abs(rows[sample]), share)), rows > 0
+        sides = [side for side in (1.0, -1.0) if (over & ~near & (y == side)).any()]
+        weights = cost * (over & ~near & (y == np.reshape(sides, (-1, 1))))
+        totals, i = weights.sum(axis=1), np.flatnonzero(near)
+        merged = weights @ X / totals[:, None], sides, totals, weights @ offset / totals
+        parts = [np.concatenate([each[i], more]) for each, more in zip(whole, merged, strict=True)]
+        found = _solved(problem, parts, tol if attempt else None)
+        if found is not None and attempt:
+            alpha = (found.alpha[len(i) :] / totals) @ weights
+            alpha[i] = found.alpha[: len(i)]
+            at_centre = found.b + problem.centre @ found.w
+            judged = _judged(problem, found.w, at_centre, alpha, steps + found.n_iter, tol)
+            if judged.residual <= tol * max(problem.polish, 0.01):
+                return judged
+    return None
+
+
+def _solved(problem: Problem, rows: list[Array], tol: float | None) -> Certified | None:
+    """For other X, y, costs and offsets; roughly, without a `tol`."""
+    X, y, cost, offset = rows
+    if len(np.unique(y)) < 2:
+        return None
+    fewer = Problem(X, y, cost, offset, problem.uncertainty, polish=problem.polish if tol else 1)
+    assert fewer.derivatives is not None
+    return solve_native(fewer, fewer.derivatives, tol or ROUGH) if fewer.flat_objective else None

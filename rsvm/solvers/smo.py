@@ -1,0 +1,170 @@
+"""The plain SVM's dual, by sequential minimal optimisation (Fan, Chen and Lin's choice of pairs).
+
+With beta = y alpha, it maximises beta.(y offset) - beta' K beta / 2, for a sum of 0 and
+low <= beta <= high. v = y offset - K beta is the gradient, and at the optimum equals the intercept
+on the free rows. Only the rows of K that it touches are computed, which is what makes it fast where
+support vectors are few. Its slow tail is cut short by Newton's steps on the free rows.
+"""
+
+import numpy as np
+
+from rsvm.arrays import Array
+from rsvm.compiled import compiled, compiled_finite
+from rsvm.solvers.dense import add_combination, cholesky, dot, substitute
+
+BARRED, SOLVED = 1e300, 1e-12
+MAX_FREE = 400  # a Newton step costs their cube
+
+
+@compiled
+def smo(
+    X: Array, gamma: float, y: Array, offset: Array, cost: Array, max_rows: int, max_steps: int
+) -> tuple[Array, float, int]:
+    """alpha, the intercept and the steps taken, or 0 steps if a limit was reached.
+
+    The kernel is the RBF with this gamma, or for a gamma of 0 the linear one on X less its mean.
+    """
+    m = len(y)
+    Z, squares = _centred(X)
+    K, slot, used = np.empty((min(m, max_rows), m)), np.full(m, -1), 0
+    beta, v, limits, bars = np.zeros(m), np.empty(m), np.empty((2, m)), np.empty((2, m))
+    diagonal, scores = np.ones(m) if gamma else squares, np.empty(m)
+    for i in range(m):
+        v[i], limits[0, i], limits[1, i] = (
+            y[i] * offset[i],
+            min(y[i] * cost[i], 0.0),
+            max(y[i] * cost[i], 0.0),
+        )
+        _place(i, 0.0, beta, limits, bars)
+    accuracy, b, top, bottom = 0.03, 0.0, 0.0, 0.0
+    for step in range(1, max_steps):
+        i, top, bottom = _most_violating(v, bars)
+        if top - bottom < SOLVED * (1 + abs(top)) or accuracy < SOLVED:
+            for i in range(m):
+                beta[i] *= y[i]
+            return beta, (top + bottom) / 2, step
+        if top - bottom < accuracy:
+            accuracy = (top - bottom) / 4
+            for _ in range(4):
+                if _newton(K, slot, beta, v, limits, bars):
+                    break
+            continue
+        j = i
+        for turn in range(2):
+            if turn:
+                j = _best_partner(top, v, bars[0], diagonal[i], diagonal, K[slot[i]], scores)
+            if slot[j] < 0:
+                if used == len(K):
+                    return beta, b, 0
+                _kernel_row(K[used], Z, squares, j, gamma)
+                slot[j], used = used, used + 1
+        first, second = K[slot[i]], K[slot[j]]
+        curvature = max(diagonal[i] + diagonal[j] - 2 * first[j], 1e-300)
+        rise, fall = limits[1, i] - beta[i], beta[j] - limits[0, j]
+        move = min((top - v[j]) / curvature, rise, fall)
+        _place(i, limits[1, i] if move == rise else beta[i] + move, beta, limits, bars)
+        _place(j, limits[0, j] if move == fall else beta[j] - move, beta, limits, bars)
+        for k in range(m):
+            v[k] -= move * (first[k] - second[k])
+    return beta, b, 0
+
+
+@compiled
+def _centred(X: Array) -> tuple[Array, Array]:
+    """X less its mean, with a column per point; and the columns' squared lengths."""
+    m, n = X.shape
+    Z, mean, squares = np.empty((n, m)), np.zeros(n), np.zeros(m)
+    add_combination(mean, np.full(m, 1 / m), X)
+    for j in range(n):
+        for i in range(m):
+            Z[j, i] = X[i, j] - mean[j]
+        for i in range(m):
+            squares[i] += Z[j, i] ** 2
+    return Z, squares
+
+
+@compiled
+def _kernel_row(row: Array, Z: Array, squares: Array, i: int, gamma: float) -> None:
+    row.fill(0.0)
+    add_combination(row, Z[:, i].copy(), Z)
+    if gamma:
+        for k in range(len(row)):
+            row[k] = np.exp(gamma * min(2 * row[k] - squares[i] - squares[k], 0.0))
+
+
+@compiled
+def _place(i: int, value: float, beta: Array, limits: Array, bars: Array) -> None:
+    """Set beta_i, and bar it from falling or rising past a limit."""
+    beta[i] = value
+    bars[0, i], bars[1, i] = BARRED * (value <= limits[0, i]), BARRED * (value >= limits[1, i])
+
+
+@compiled_finite
+def _most_violating(v: Array, bars: Array) -> tuple[int, float, float]:
+    """Of the rows that may rise, the largest v with its row; of those that may fall, the least."""
+    top, bottom = -BARRED, BARRED
+    for k in range(len(v)):
+        up, down = v[k] - bars[1, k], v[k] + bars[0, k]
+        top, bottom = up if up > top else top, down if down < bottom else bottom
+    i = 0
+    for k in range(len(v)):
+        i = max(i, k * (v[k] - bars[1, k] == top))
+    return i, top, bottom
+
+
+@compiled_finite
+def _best_partner(
+    top: float, v: Array, bars: Array, own: float, diagonal: Array, row: Array, scores: Array
+) -> int:
+    """The row that may fall, and whose move gains the most."""
+    best, j = 0.0, 0
+    for k in range(len(v)):
+        gap, curvature = top - v[k] - bars[k], own + diagonal[k] - 2 * row[k]
+        gap, curvature = gap if gap > 0 else 0.0, curvature if curvature > 1e-100 else 1e-100
+        scores[k] = gap * gap / curvature
+    for k in range(len(v)):
+        best = scores[k] if scores[k] > best else best
+    for k in range(len(v)):
+        j = max(j, k * (scores[k] == best))
+    return j
+
+
+@compiled
+def _newton(K: Array, slot: Array, beta: Array, v: Array, limits: Array, bars: Array) -> bool:
+    """Move the free rows towards their joint optimum. False if a limit came in between."""
+    free, count = np.empty(len(v), np.int64), 0
+    for i in range(len(v)):
+        free[count], count = i, count + (bars[0, i] + bars[1, i] == 0)
+    if not 1 < count <= MAX_FREE:
+        return True
+    # The last free row keeps the sum, so the others' moves are unconstrained.
+    k, last = count - 1, free[count - 1]
+    M, L, ridge, move, end = (
+        np.empty((k, k)),
+        np.empty((k, k)),
+        np.empty(k),
+        np.zeros(count),
+        K[slot[last]],
+    )
+    for a in range(k):
+        row = K[slot[free[a]]]
+        for c in range(a + 1):
+            M[a, c] = row[free[c]] - row[last] - end[free[c]] + end[last]
+        ridge[a], move[a] = 1e-14 * count * (row[free[a]] + end[last]), v[free[a]] - v[last]
+    if not cholesky(M, ridge, L):
+        return True
+    substitute(L, move[:k])
+    move[k] = -dot(move[:k], np.ones(k))
+    length, blocked = 1.0, -1
+    for a in range(count):
+        room = limits[int(move[a] > 0), free[a]] - beta[free[a]]
+        if abs(length * move[a]) > abs(room):
+            length, blocked = room / move[a], a
+    for a in range(count):
+        i, shift, row = free[a], length * move[a], K[slot[free[a]]]
+        _place(
+            i, limits[int(shift > 0), i] if a == blocked else beta[i] + shift, beta, limits, bars
+        )
+        for c in range(len(v)):
+            v[c] -= shift * row[c]
+    return blocked < 0

@@ -1,0 +1,90 @@
+"""The short cuts for rows without uncertainty, against libsvm and the interior-point method."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits, make_moons
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC
+
+from rsvm import RobustSVC, RobustSVR
+from rsvm.solvers import plain, routes
+
+pytestmark = pytest.mark.filterwarnings("ignore::rsvm.CollapseWarning")
+
+
+def classes(m, n, seed, share=0.5, apart=3):
+    rng = np.random.default_rng(seed)
+    y = np.where(np.arange(m) < share * m, 1, -1)
+    return rng.normal(size=(m, n)) + apart / 2 * y[:, None] / np.sqrt(n) + 100 * seed, y, rng
+
+
+def assert_as_without(monkeypatch, name, model, *arguments):
+    """Whether that short cut gave the answer, which must be the interior-point method's."""
+    taken, short_cut = [], getattr(plain, name)
+    monkeypatch.setattr(plain, name, lambda *given: taken.append(short_cut(*given)) or taken[-1])
+    w, objective = model.fit(*arguments).coef_, model.objective_
+    monkeypatch.setattr(routes, "solve_plain", lambda *_: None)
+    assert model.fit(*arguments).objective_ == pytest.approx(objective, rel=1e-8)
+    np.testing.assert_allclose(w, model.coef_, atol=1e-4 * np.abs(w).max())
+    return taken[0] is not None and taken[0].residual <= 1e-8
+
+
+@pytest.mark.parametrize("C", [1e-6, 0.01, 1, 1e4])
+@pytest.mark.parametrize("m, n, share", [(90, 40, 0.5), (60, 300, 0.2), (400, 35, 0.3)])
+def test_few_rows_of_many_features(monkeypatch, m, n, share, C):
+    X, y, rng = classes(m, n, m % 7, share, apart=5)
+    X[-1], X[:, 0] = X[0], 1  # a point in both classes, and a constant feature
+    taken = assert_as_without(monkeypatch, "_by_smo", RobustSVC(C=C), X, y, rng.uniform(0.5, 2, m))
+    assert taken or m > 3 * n or not 0.01 <= C <= 1
+
+
+def test_a_tube_of_many_features(monkeypatch):
+    X, _, rng = classes(50, 60, 0)
+    assert assert_as_without(monkeypatch, "_by_smo", RobustSVR(), X, X @ rng.normal(size=60))
+
+
+@pytest.mark.parametrize(
+    "C, share, apart",
+    [(1e-3, 0.5, 3), (10, 0.5, 1), (1, 0.1, 3), (1, 0.5, 12), (1, 1e-4, 3), (1, 0.3, 0)],
+)
+def test_very_many_rows(monkeypatch, C, share, apart):
+    X, y, rng = classes(30_000, 5, 1, share, apart)
+    taken = assert_as_without(
+        monkeypatch, "_by_merging", RobustSVC(C=C), X, y, rng.uniform(0.5, 2, len(y))
+    )
+    assert taken or share < 0.01 or not apart
+
+
+@pytest.mark.parametrize("C", [1e-3, 1, 1e3])
+@pytest.mark.parametrize("noise", [0.1, 0.5])
+def test_the_rbf_machine_is_libsvms_and_its_certificate_holds_for_the_kernel(noise, C):
+    X, y = make_moons((400, 200), noise=noise, random_state=0)
+    model, svc = (
+        RobustSVC(kernel="rbf", gamma=1, C=C).fit(X, y),
+        SVC(gamma=1, C=C, tol=1e-7).fit(X, y),
+    )
+    np.testing.assert_allclose(
+        model.decision_function(X + 0.1), svc.decision_function(X + 0.1), atol=0.01
+    )
+    beta = model.alpha_ * (2 * y - 1)
+    bound = model.alpha_.sum() - beta @ rbf_kernel(X, gamma=1) @ beta / 2
+    assert model.objective_ == pytest.approx(bound, rel=2e-8) and model.alpha_.max() <= C
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_ten_digits(kernel):
+    X, y = load_digits(return_X_y=True)
+    model, svc = (
+        each.fit(X[:900], y[:900])
+        for each in (RobustSVC(kernel=kernel), SVC(kernel=kernel, tol=1e-7))
+    )
+    np.testing.assert_allclose(
+        model.decision_function(X[900:]), svc.decision_function(X[900:]), atol=1e-4
+    )
+    np.testing.assert_array_equal(model.support_, np.sort(svc.support_))
+    assert model.gap_ <= 1e-8
+
+
+def test_points_that_are_in_both_classes_collapse():
+    X = np.repeat(np.arange(5.0), 2)[:, None]
+    assert RobustSVC(kernel="rbf").fit(X, np.arange(10) % 2).collapsed_
