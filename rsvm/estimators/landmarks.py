@@ -93,7 +93,7 @@ class Landmarks:
 
     def _exact(self, C: float) -> Choice | None:
         """The optimal functions lie in this map's span, so its certificate holds for the kernel."""
-        X, machines, guesses = self.task.X, self.task.machines, []
+        X, machines, guesses = self.task.data.X, self.task.machines, []
         coefficients = np.zeros((len(X), len(machines)))
         for k, (points, sign, offset, weight) in enumerate(machines):
             m = len(points)

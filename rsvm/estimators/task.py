@@ -35,8 +35,7 @@ class Machine(NamedTuple):
 class Task:
     """`sign` and `offset` are those of `Constraints`, and `held` marks the ones to solve for."""
 
-    data: UncertainData
-    X: Array  # a copy, which the models keep
+    data: UncertainData  # with a copy of the points, which the models keep
     weights: Array
     classes: Classes | None
     tube: float
@@ -49,6 +48,7 @@ class Task:
     def of(cls, model: RobustSVM, X: Any, y: Any, sample_weight: Any) -> Task:
         """From checked inputs. The model learns the features' count and names."""
         data = checked_data(model, X, reset=True)
+        data = data.replace(X=np.array(data.X, order="C"))
         y, weights = checked_targets(y, len(data)), checked_weights(sample_weight, len(data))
         classes, tube, scaled = model._targets(y, weights)
         data, sign, offset = sides(classes, tube, data, y, ignored=weights == 0)
@@ -57,4 +57,4 @@ class Task:
         if classes is not None:
             parts = [(np.flatnonzero(column), k) for k, column in enumerate(held.T)]
         machines = [Machine(i, sign[i, k], offset[i, k], scaled[i]) for i, k in parts]
-        return cls(data, data.X.copy(), weights, classes, tube, sign, offset, held, machines)
+        return cls(data, weights, classes, tube, sign, offset, held, machines)

@@ -134,7 +134,7 @@ class Path:
         known = solutions[0].protection is not None and task.weights.all()
         protection = gather(solutions, task.held, "protection").T if known else None
         constraints = fitted.measure(linear, task.sign, task.offset, protection)
-        return fitted, Training(task.X, constraints, task.held, solutions)
+        return fitted, Training(task.data.X, constraints, task.held, solutions)
 
     def _solve(self, k: int, C: float, solver: str, tol: float) -> Solution:
         (formulation, data, knobs), machine = self.linear, self.task.machines[k]

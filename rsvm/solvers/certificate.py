@@ -71,7 +71,8 @@ def certify(
         residual = max(residual, imbalance)
     if extreme is not None:
         d = np.where((weights > 0)[:, None], d, extreme)
-    worst = X + d if d.size else X.copy()
+    worst = X + d if d.size else X.view()
+    worst.flags.writeable = False
     return Certified(
         w, b, objective, bound, alpha=weights, support=support, worst_points=worst,
         protection=protection, solver=solver, n_iter=n_iter, margin=margin, slack=slack,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rsvm.arrays import Array
+from rsvm.compiled import compiled
 from rsvm.solvers.certificate import NO_MOVES, Certified, certify
 from rsvm.solvers.native import solve_native
 from rsvm.solvers.problem import Problem
@@ -70,20 +71,38 @@ def _by_merging(problem: Problem, tol: float) -> Certified | None:
         # Once an attempt has failed, its rows stay in, with those that it misplaced.
         kept = (near | (over != (rows > 0))) & (attempt > 1)
         near, over = kept | (np.abs(rows) <= np.quantile(np.abs(rows[sample]), share)), rows > 0
-        sides = [side for side in (1.0, -1.0) if (over & ~near & (y == side)).any()]
-        weights = cost * (over & ~near & (y == np.reshape(sides, (-1, 1))))
-        totals, i = weights.sum(axis=1), np.flatnonzero(near)
-        merged = weights @ X / totals[:, None], sides, totals, weights @ offset / totals
-        parts = [np.concatenate([each[i], more]) for each, more in zip(whole, merged, strict=True)]
+        i, groups, sums = np.flatnonzero(near), *_summed(X, y, cost, offset, over & ~near)
+        totals = sums[groups, -1]
+        means = sums[groups] / totals[:, None]
+        merged = means[:, :-2], 2.0 * groups - 1, totals, means[:, -2]
+        parts = [
+            np.concatenate([each.take(i, axis=0), more])
+            for each, more in zip(whole, merged, strict=True)
+        ]
         found = _solved(problem, parts, tol if attempt else None)
         if found is not None and attempt:
-            alpha = (found.alpha[len(i) :] / totals) @ weights
+            shares = np.bincount(groups, found.alpha[len(i) :] / totals, 2)
+            alpha = cost * over * np.where(y > 0, shares[1], shares[0])
             alpha[i] = found.alpha[: len(i)]
             at_centre = found.b + problem.centre @ found.w
             judged = _judged(problem, found.w, at_centre, alpha, steps + found.n_iter, tol)
             if judged.residual <= tol * max(problem.polish, 0.01):
                 return judged
     return None
+
+
+@compiled
+def _summed(X: Array, y: Array, cost: Array, offset: Array, rows: Array) -> tuple[Array, Array]:
+    """These rows' classes, 0 or 1; and by class, their sums of cost (x, offset, 1)."""
+    n = X.shape[1]
+    sums = np.zeros((2, n + 2))
+    for i in range(len(y)):
+        if rows[i]:
+            k = int(y[i] > 0)
+            for j in range(n):
+                sums[k, j] += cost[i] * X[i, j]
+            sums[k, n], sums[k, n + 1] = sums[k, n] + cost[i] * offset[i], sums[k, n + 1] + cost[i]
+    return np.arange(int(sums[0, -1] == 0), 1 + (sums[1, -1] > 0)), sums
 
 
 def _solved(problem: Problem, rows: list[Array], tol: float | None) -> Certified | None:

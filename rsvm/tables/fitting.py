@@ -135,8 +135,9 @@ class Search:
         if trials is None:
             lines.append("Not cross-validated: a class is too small for that.")
         else:
-            held, nested = HeldOut(self.table, trials, self.estimators), self._nested(trials)
-            scores, calibration = self._scores(trials), held.calibration(winner)
+            held = HeldOut(self.table, trials, self.estimators)
+            nested = trials.nested(self.allowed, self._handicap(trials))
+            scores, calibration = self._scores(trials, nested), held.calibration(winner)
             lines += self._account(trials, scores, method)
             epsilon = model.epsilon if "epsilon" in method.formulation.knobs else EPSILON.default
             stated = self.table.rows.states_uncertainty
@@ -173,12 +174,9 @@ class Search:
         versions = list({id(data): data for data in versions}.values())
         raise ValueError(collapse_advice(model, versions, self.table.y) + gap_hint(self.table))
 
-    def _nested(self, trials: Trials) -> Array:
-        return trials.nested(self.allowed, self._handicap(trials))
-
-    def _scores(self, trials: Trials) -> dict[str, float]:
+    def _scores(self, trials: Trials, nested: Array) -> dict[str, float]:
         score = trials.folds.score
-        overall = score(self._nested(trials))
+        overall = score(nested)
         return {
             "accuracy": overall.mean,
             "standard_error": overall.error,

@@ -9,6 +9,7 @@ from rsvm.arrays import Array
 from rsvm.data import UncertainData
 from rsvm.data.covariances import MAX_NUMBERS
 from rsvm.formulations import FORMULATIONS, Formulation
+from rsvm.preprocessing.priors import COUNTS, MAX_FACTORS
 from rsvm.reading.preparation import preparation
 from rsvm.reading.table import Table
 from rsvm.tables.candidates import why_inapplicable
@@ -54,8 +55,8 @@ def why_not_deconvolved(table: Table, options: FitOptions) -> str | None:
         return "the replicates also have stated errors or empty cells"
     if (layout.has_replicates or table.rows.pairs) and n > MAX_REPLICATED_FEATURES:
         return f"the errors of over {MAX_REPLICATED_FEATURES} features are correlated"
-    # The scaler copies the covariances. Wide ones are kept as at most 136 factors.
-    if 2 * m * n * min(n, 136) > MAX_NUMBERS:
+    # The scaler copies the covariances. Wide ones are kept as factors.
+    if 2 * m * n * min(n, max(COUNTS) * (MAX_FACTORS + 1)) > MAX_NUMBERS:
         return "the table is too large for each row to have a covariance"
     return None
 
