@@ -330,6 +330,13 @@ def test_in_the_reference_no_method_beats_bayes_and_choices_are_seldom_on_the_ed
     assert rows.edge.notna().groupby(rows.method).mean().max() < 0.2
 
 
+def test_at_high_noise_the_robust_model_errs_less_on_heart_and_ionosphere():
+    """As Shivaswamy, Bhattacharyya and Smola found."""
+    rows = export.read(REFERENCE, "regime_errors").query("training == 'exact' and level == 2")
+    rows = rows[rows.dataset.isin(["heart", "ionosphere"])]
+    assert len(rows) == 8 and (rows.chebyshev < rows.nominal).all()
+
+
 def test_a_misstated_error_bar_breaks_a_promise_where_the_closed_form_says():
     table = misstated.run(config(formulations=["chebyshev", "gaussian", "interval"]))
     rows = table[table.noise == "gaussian"]

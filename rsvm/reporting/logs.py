@@ -1,5 +1,6 @@
 """A job's log."""
 
+import gc
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
@@ -8,10 +9,14 @@ from pathlib import Path
 
 @contextmanager
 def logged(path: str | Path) -> Iterator[None]:
-    """Send warnings to the log. An error goes there too, and then on to the terminal."""
+    """Run a job that has a process to itself. Warnings go to the log, and so does an error."""
+    # Searching the libraries for cycles, as they load and again at exit, takes a third of a
+    # short job. Arrays are freed by their reference counts in any case.
+    gc.set_threshold(200_000)
     with open(path, "w", encoding="utf-8") as log, redirect_stderr(log):
         try:
             yield
         except Exception:
             traceback.print_exc()
             raise
+    gc.freeze()

@@ -35,8 +35,8 @@ def models(config: Roster, shared: Mapping[str, Sequence[float]], **fixed: Any) 
 class Teller:
     """Fits models to one sample, sharing their set-up, and tells each what it can take.
 
-    A model that assumes independence or bounds is outside its assumptions under correlated Gaussian
-    noise whatever it is told. It gets the marginals, as does a user's that reads only `std`.
+    Under correlated noise, a model that assumes independence gets the marginals, as does a user's
+    that reads only `std`.
     """
 
     def __init__(self, sample: Sample) -> None:
@@ -50,7 +50,7 @@ class Teller:
         if self.marginals is None:
             self.whole.fit(model)
             return True
-        if not {"independent", "bounded"} & getattr(model.formulation, "assumptions", set()):
+        if "independent" not in getattr(model.formulation, "assumptions", ()):
             with suppress(CorrelationError, TypeError, AttributeError):
                 self.whole.fit(model)
                 return True
