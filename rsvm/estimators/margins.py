@@ -39,6 +39,9 @@ def margins(fitted: Fitted, data: UncertainData) -> Margins:
         return Margins(winners, lead, deviations**2)
     # Three points along each axis of the errors integrate a quadratic exactly.
     factor, variance = stated.gaussian_factor(data), np.zeros(len(data))
+    if factor.ndim == 3:  # products across axes are left out, and are least for the principal ones
+        axes, lengths, _ = np.linalg.svd(factor)
+        factor = axes * lengths[:, None, :]
     for j, axis in enumerate(np.eye(data.shape[1]) if factor.any() else ()):
         step = np.sqrt(3) * (factor * axis if factor.ndim == 2 else factor[:, :, j])
         # Past the kernel's reach the score is flat. A longer step is cut, and then extrapolated.
