@@ -7,7 +7,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from rsvm import RobustSVC, RobustSVR
+from rsvm.estimators import landmarks
 from rsvm.solvers import plain, routes
+from rsvm.solvers.smo import smo
 
 pytestmark = pytest.mark.filterwarnings("ignore::rsvm.CollapseWarning")
 
@@ -73,8 +75,21 @@ def test_the_rbf_machine_is_libsvms_and_its_certificate_holds_for_the_kernel(noi
     assert model.objective_ == pytest.approx(bound, rel=2e-8) and model.alpha_.max() <= C
 
 
-def test_an_rbf_machine_that_does_not_settle_is_solved_on_landmarks_and_nearly_libsvms():
+def test_noisy_classes_at_a_large_cost_are_solved_exactly():
+    """libsvm keeps the kernel in single precision, which is too coarse a yardstick here."""
     X, y = make_moons((400, 200), noise=0.5, random_state=0)
+    model = RobustSVC(kernel="rbf", gamma=1, C=1e3).fit(X, y)
+    beta = model.alpha_ * (2 * y - 1)
+    scores = rbf_kernel(X, gamma=1) @ beta
+    loss = np.maximum(1 - (2 * y - 1) * (scores + model.intercept_), 0).sum()
+    primal, dual = beta @ scores / 2 + 1e3 * loss, abs(beta).sum() - beta @ scores / 2
+    assert abs(beta.sum()) < 1e-6 and abs(beta).max() <= 1e3
+    assert [primal, dual] == pytest.approx([model.objective_] * 2, rel=1e-7)
+
+
+def test_an_rbf_machine_that_does_not_settle_is_solved_on_landmarks(monkeypatch):
+    X, y = make_moons((400, 200), noise=0.5, random_state=0)
+    monkeypatch.setattr(landmarks, "smo", lambda X, *given: smo(X, *given[:5], 10, given[6]))
     model = RobustSVC(kernel="rbf", gamma=1, C=1e3).fit(X, y)
     svc = SVC(gamma=1, C=1e3, tol=1e-7).fit(X, y)
     beta, kernel = svc.dual_coef_[0], rbf_kernel(svc.support_vectors_, gamma=1)

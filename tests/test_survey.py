@@ -202,3 +202,11 @@ def test_best_case_lies_in_its_bracket(seed):
     slack = np.maximum(1 - y * model.decision_function(data) - r * np.linalg.norm(w), 0)
     assert model.objective_ == pytest.approx(w @ w / 2 + slack.sum(), rel=1e-9)
     assert np.isnan(model.gap_)
+
+
+@pytest.mark.parametrize("C", [1e-3, 1, 1e3])
+@pytest.mark.parametrize("m, n", [(60, 2), (150, 8), (30, 50)])
+def test_best_case_ends_where_a_search_by_the_conic_solver_does(m, n, C):
+    data, y = blobs(m, n, seed=n, noise=0.2)
+    ours, conic = (RobustSVC("best_case", C=C, solver=k).fit(data, y) for k in ("auto", "clarabel"))
+    assert ours.objective_ == pytest.approx(conic.objective_, rel=1e-4)

@@ -16,6 +16,7 @@ from rsvm.kernels import KERNELS, RBF, FeatureMap
 from rsvm.kernels.base import Kernel
 from rsvm.kernels.features import sample
 from rsvm.knobs import checked
+from rsvm.sets.derivatives import NOTHING
 from rsvm.solvers.plain import MAX_SMO_ROWS
 from rsvm.solvers.smo import smo
 
@@ -96,12 +97,8 @@ class Landmarks:
         X, machines, guesses = self.task.data.X, self.task.machines, []
         coefficients = np.zeros((len(X), len(machines)))
         for k, (points, sign, offset, weight) in enumerate(machines):
-            m = len(points)
-            guesses.append(
-                smo(
-                    packed(X[points]), self.kernel.gamma, sign, offset, C * weight, m, 50 * m + 1000
-                )
-            )
+            m, rows, gamma = len(points), packed(X[points]), self.kernel.gamma
+            guesses.append(smo(rows, gamma, sign, offset, C * weight, m, 200 * m + 1000, NOTHING))
             if not guesses[-1][2]:
                 return None
             coefficients[points, k] = sign * guesses[-1][0]

@@ -5,16 +5,23 @@ SVM, and repeats with u = w / ||w||. That finds a stationary point, so it runs f
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rsvm.arrays import Array
+from rsvm.compiled import compiled, packed
 from rsvm.data import UncertainData
 from rsvm.errors import InseparableError
 from rsvm.formulations.base import Formulation, Rows
 from rsvm.knobs import ETA, Knob, Knobs
 from rsvm.sets import Point, stated
+from rsvm.sets.derivatives import NOTHING
 from rsvm.solvers import Problem, Solution, solve
+from rsvm.solvers.dense import dot
+from rsvm.solvers.smo import linear_smo
+
+MAX_SMO_ROWS = 400  # its time grows with their square
 
 
 class BestCase(Formulation):
@@ -39,14 +46,14 @@ class BestCase(Formulation):
         # The first start moves nothing, and so is the plain SVM.
         starts = [np.zeros(n), means, *_spread(rng, n, 3 if n == 2 else 1)]
         found = [search.descend(u, rough) for u in starts]
-        if all(solution is None or solution.collapsed for solution in found):
+        if not any(each.u.any() for each in found):
             found += [search.descend(u, rough) for u in _spread(rng, n, 10)]
-        if not (ends := [solution for solution in found if solution is not None]):
-            raise InseparableError
-        best = min(ends, key=lambda solution: solution.objective)
+        best = min(found, key=lambda each: each.objective)
         search.visited.clear()
-        polished = search.descend(best.w, tol) or best
-        return replace(polished, n_iter=search.n_iter)
+        start = search.descend(best.u, tol).start if best.u.any() else best.start
+        if (solution := search.solved(start, tol)) is None:
+            raise InseparableError
+        return replace(solution, n_iter=search.n_iter)
 
 
 def _spread(rng: np.random.Generator, n: int, frames: int) -> Array:
@@ -55,23 +62,32 @@ def _spread(rng: np.random.Generator, n: int, frames: int) -> Array:
     return np.concatenate([*axes, *np.negative(axes)])
 
 
+class _Step(NamedTuple):
+    """The plain SVM on points moved along `start`: its objective (12), and its direction."""
+
+    objective: float
+    start: Array
+    u: Array
+
+
 class _Search:
     def __init__(self, problem: Problem, radius: Array, solver: str) -> None:
-        self.problem, self.radius, self.solver = problem, radius, solver
+        self.problem, self.radius, self.solver = problem, packed(radius), solver
         self.visited: list[Array] = []
         self.n_iter, self.reach = 0, (problem.y * radius)[:, None]
         # Short moves leave the points' centre and scale as they are.
         self.is_near = radius.max() < problem.scale.min() and not problem.is_hard
+        is_small = len(radius) <= MAX_SMO_ROWS and not problem.is_hard
+        self.resumes, self.alpha = is_small and solver in ("auto", "native"), NOTHING
 
-    def _plain(self, direction: Array, tol: float) -> Solution | None:
-        """The plain SVM on the moved points, scored as a model of (12)."""
-        problem, u = self.problem, _unit(direction)
+    def solved(self, u: Array, tol: float) -> Solution | None:
+        """The certified plain SVM on the moved points, scored as a model of (12)."""
+        problem = self.problem
         moved = replace(problem, X=problem.X + self.reach * u)
         try:
             plain = solve(moved.like(problem) if self.is_near else moved, self.solver, tol)
         except InseparableError:
             return None
-        self.n_iter += 1
         w, length = plain.w, np.sqrt(plain.w.dot(plain.w))
         slack = np.maximum(1 - plain.margin - self.radius * max(length - u @ w, 0), 0)
         return Solution(
@@ -84,27 +100,58 @@ class _Search:
             solver=plain.solver,
         )
 
-    def descend(self, direction: Array, tol: float) -> Solution | None:
+    def _step(self, direction: Array, tol: float) -> _Step:
+        """Each plain SVM is near the last, so SMO resumes from that in a few steps."""
+        problem, u = self.problem, _unit(direction)
+        self.n_iter += 1
+        if self.resumes:
+            X, y, cost = problem.X, problem.y, problem.cost
+            w, objective, gap, alpha = _resumed(X, y, cost, self.radius, u, self.alpha)
+            if gap <= tol * objective and objective < 0.999 * problem.flat_objective:
+                self.alpha = alpha
+                return _Step(objective, u, _unit(w))
+            self.resumes = gap <= tol * objective  # near a collapse, only a certificate can tell
+        if (solution := self.solved(u, tol)) is None:
+            return _Step(np.inf, u, 0 * u)
+        return _Step(solution.objective, u, _unit(solution.w))
+
+    def descend(self, direction: Array, tol: float) -> _Step:
         """Stop at a fixed point, or on joining the path of an earlier start.
 
         The steps are short but steady, so the direction is extrapolated while that descends.
         """
         path: list[Array] = []
-        best, ahead = self._plain(direction, tol), False
-        while best is not None and not best.collapsed:
-            u = _unit(best.w)
-            if any(u @ seen > 1 - 1e-3 for seen in self.visited):
-                break
-            after = self._plain(2 * u - path[-1] if ahead else u, tol)
-            if after is not None and after.objective < best.objective * (1 - tol):
+        best, ahead = self._step(direction, tol), False
+        while best.u.any() and not (self.visited and np.dot(self.visited, best.u).max() > 1 - 1e-3):
+            after = self._step(2 * best.u - path[-1] if ahead else best.u, tol)
+            if after.objective < best.objective * (1 - tol):
+                path.append(best.u)
                 best, ahead = after, True
-                path.append(u)
             elif ahead:
                 ahead = False
             else:
                 break
         self.visited += path
         return best
+
+
+@compiled
+def _resumed(
+    X: Array, y: Array, cost: Array, radius: Array, u: Array, start: Array
+) -> tuple[Array, float, float, Array]:
+    """The plain SVM's w on the moved points, its objective (12), its own duality gap, and alpha."""
+    (m, n), moved = X.shape, np.empty(X.shape)
+    for i in range(m):
+        for j in range(n):
+            moved[i, j] = X[i, j] + y[i] * radius[i] * u[j]
+    w, b, alpha, steps = linear_smo(moved, y, np.ones(m), cost, m, 1000 + 2 * m, start)
+    square = dot(w, w)
+    objective, gap, further = square / 2, square if steps else np.inf, np.sqrt(square) - dot(u, w)
+    for i in range(m):
+        miss = 1 - y[i] * (dot(moved[i], w) + b)
+        objective += cost[i] * max(miss - radius[i] * further, 0.0)
+        gap += cost[i] * max(miss, 0.0) - alpha[i]
+    return w, objective, gap, alpha
 
 
 def _unit(w: Array) -> Array:

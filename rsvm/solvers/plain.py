@@ -4,10 +4,11 @@ import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.compiled import compiled
+from rsvm.sets.derivatives import NOTHING
 from rsvm.solvers.certificate import NO_MOVES, Certified, certify
 from rsvm.solvers.native import solve_native
 from rsvm.solvers.problem import Problem
-from rsvm.solvers.smo import smo
+from rsvm.solvers.smo import linear_smo
 
 # With this many features, a Newton step costs as much as several rows of the kernel matrix.
 LEAST_SMO_FEATURES, MAX_SMO_ROWS = 32, 4_000
@@ -45,13 +46,10 @@ def _judged(
 def _by_smo(problem: Problem, tol: float) -> Certified | None:
     """It gives up after about half of the time that the interior-point method would take."""
     X, n = problem.X, problem.X.shape[1]
-    alpha, at_mean, steps = smo(X, 0.0, problem.y, problem.offset, problem.cost, 3 * n, 60 * n)
-    if not steps:
-        return None
-    used = np.flatnonzero(alpha)
-    w = (alpha * problem.y)[used] @ (X[used] - problem.centre)
-    mean = np.full(len(X), 1 / len(X)) @ X
-    return _judged(problem, w, at_mean + (problem.centre - mean) @ w, alpha, steps, tol)
+    w, b, alpha, steps = linear_smo(
+        X, problem.y, problem.offset, problem.cost, 3 * n, 60 * n, NOTHING
+    )
+    return _judged(problem, w, b + problem.centre @ w, alpha, steps, tol) if steps else None
 
 
 def _by_merging(problem: Problem, tol: float) -> Certified | None:

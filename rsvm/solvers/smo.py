@@ -10,7 +10,7 @@ import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.compiled import compiled, compiled_finite
-from rsvm.solvers.dense import add_combination, cholesky, dot, substitute
+from rsvm.solvers.dense import add_combination, add_product, cholesky, dot, substitute
 
 BARRED, SOLVED = 1e300, 1e-12
 MAX_FREE = 400  # a Newton step costs their cube
@@ -18,11 +18,19 @@ MAX_FREE = 400  # a Newton step costs their cube
 
 @compiled
 def smo(
-    X: Array, gamma: float, y: Array, offset: Array, cost: Array, max_rows: int, max_steps: int
+    X: Array,
+    gamma: float,
+    y: Array,
+    offset: Array,
+    cost: Array,
+    max_rows: int,
+    max_steps: int,
+    start: Array,
 ) -> tuple[Array, float, int]:
     """alpha, the intercept and the steps taken, or 0 steps if a limit was reached.
 
     The kernel is the RBF with this gamma, or for a gamma of 0 the linear one on X less its mean.
+    `start` is empty, or for the linear kernel a feasible alpha.
     """
     m = len(y)
     Z, squares = _centred(X)
@@ -30,24 +38,32 @@ def smo(
     beta, v, limits, bars = np.zeros(m), np.empty(m), np.empty((2, m)), np.empty((2, m))
     diagonal, scores = np.ones(m) if gamma else squares, np.empty(m)
     for i in range(m):
-        v[i], limits[0, i], limits[1, i] = (
-            y[i] * offset[i],
-            min(y[i] * cost[i], 0.0),
-            max(y[i] * cost[i], 0.0),
-        )
-        _place(i, 0.0, beta, limits, bars)
-    accuracy, b, top, bottom = 0.03, 0.0, 0.0, 0.0
+        v[i], limit = y[i] * offset[i], y[i] * cost[i]
+        limits[0, i], limits[1, i] = min(limit, 0.0), max(limit, 0.0)
+        _place(i, y[i] * start[i] if len(start) else 0.0, beta, limits, bars)
+        if bars[0, i] + bars[1, i] == 0:
+            if used == len(K):
+                return beta, 0.0, 0
+            _kernel_row(K[used], Z, squares, i, gamma)
+            slot[i], used = used, used + 1
+    accuracy, top, bottom, due = 0.03, 0.0, 0.0, 1 if len(start) else m // 4
+    if len(start):
+        w = np.zeros(len(Z))
+        add_product(w, Z, beta)
+        add_combination(v, np.negative(w), Z)
     for step in range(1, max_steps):
         i, top, bottom = _most_violating(v, bars)
         if top - bottom < SOLVED * (1 + abs(top)) or accuracy < SOLVED:
             for i in range(m):
                 beta[i] *= y[i]
             return beta, (top + bottom) / 2, step
-        if top - bottom < accuracy:
-            accuracy = (top - bottom) / 4
-            for _ in range(4):
-                if _newton(K, slot, beta, v, limits, bars):
-                    break
+        if top - bottom < accuracy or step >= due:
+            accuracy = (top - bottom) / 4 if top - bottom < accuracy else accuracy
+            free, tries, blocked = 0, 0, True
+            while blocked and tries < 4:
+                (free, blocked), tries = _newton(K, slot, beta, v, limits, bars), tries + 1
+            # At a large C the pairs zigzag: return once they have cost as much as this did.
+            due = step + 3 + free // 2 + free**3 // (10 * m)
             continue
         j = i
         for turn in range(2):
@@ -55,7 +71,7 @@ def smo(
                 j = _best_partner(top, v, bars[0], diagonal[i], diagonal, K[slot[i]], scores)
             if slot[j] < 0:
                 if used == len(K):
-                    return beta, b, 0
+                    return beta, 0.0, 0
                 _kernel_row(K[used], Z, squares, j, gamma)
                 slot[j], used = used, used + 1
         first, second = K[slot[i]], K[slot[j]]
@@ -66,15 +82,35 @@ def smo(
         _place(j, limits[0, j] if move == fall else beta[j] - move, beta, limits, bars)
         for k in range(m):
             v[k] -= move * (first[k] - second[k])
-    return beta, b, 0
+    return beta, 0.0, 0
+
+
+@compiled
+def linear_smo(
+    X: Array, y: Array, offset: Array, cost: Array, max_rows: int, max_steps: int, start: Array
+) -> tuple[Array, float, Array, int]:
+    """w, b, alpha and the steps, for the linear kernel."""
+    alpha, at_mean, steps = smo(X, 0.0, y, offset, cost, max_rows, max_steps, start)
+    w, mean = np.zeros(X.shape[1]), _mean(X)
+    for i in range(len(y)):
+        if alpha[i] != 0:
+            for j in range(len(w)):
+                w[j] += alpha[i] * y[i] * (X[i, j] - mean[j])
+    return w, at_mean - dot(mean, w), alpha, steps
+
+
+@compiled
+def _mean(X: Array) -> Array:
+    mean = np.zeros(X.shape[1])
+    add_combination(mean, np.full(len(X), 1 / len(X)), X)
+    return mean
 
 
 @compiled
 def _centred(X: Array) -> tuple[Array, Array]:
     """X less its mean, with a column per point; and the columns' squared lengths."""
     m, n = X.shape
-    Z, mean, squares = np.empty((n, m)), np.zeros(n), np.zeros(m)
-    add_combination(mean, np.full(m, 1 / m), X)
+    Z, mean, squares = np.empty((n, m)), _mean(X), np.zeros(m)
     for j in range(n):
         for i in range(m):
             Z[j, i] = X[i, j] - mean[j]
@@ -130,29 +166,26 @@ def _best_partner(
 
 
 @compiled
-def _newton(K: Array, slot: Array, beta: Array, v: Array, limits: Array, bars: Array) -> bool:
-    """Move the free rows towards their joint optimum. False if a limit came in between."""
+def _newton(
+    K: Array, slot: Array, beta: Array, v: Array, limits: Array, bars: Array
+) -> tuple[int, bool]:
+    """Move the free rows towards their optimum. Give their count, and whether one was blocked."""
     free, count = np.empty(len(v), np.int64), 0
     for i in range(len(v)):
         free[count], count = i, count + (bars[0, i] + bars[1, i] == 0)
     if not 1 < count <= MAX_FREE:
-        return True
+        return count, False
     # The last free row keeps the sum, so the others' moves are unconstrained.
     k, last = count - 1, free[count - 1]
-    M, L, ridge, move, end = (
-        np.empty((k, k)),
-        np.empty((k, k)),
-        np.empty(k),
-        np.zeros(count),
-        K[slot[last]],
-    )
+    M, L, end = np.empty((k, k)), np.empty((k, k)), K[slot[last]]
+    ridge, move = np.empty(k), np.zeros(count)
     for a in range(k):
         row = K[slot[free[a]]]
         for c in range(a + 1):
             M[a, c] = row[free[c]] - row[last] - end[free[c]] + end[last]
         ridge[a], move[a] = 1e-14 * count * (row[free[a]] + end[last]), v[free[a]] - v[last]
     if not cholesky(M, ridge, L):
-        return True
+        return count, False
     substitute(L, move[:k])
     move[k] = -dot(move[:k], np.ones(k))
     length, blocked = 1.0, -1
@@ -167,4 +200,4 @@ def _newton(K: Array, slot: Array, beta: Array, v: Array, limits: Array, bars: A
         )
         for c in range(len(v)):
             v[c] -= shift * row[c]
-    return blocked < 0
+    return count, blocked >= 0
