@@ -109,3 +109,14 @@ def test_a_wide_model_is_small_and_still_fills_gaps(rsvm):
     pd.testing.assert_frame_equal(found, model.predict(gaps))
     # The model has fitted these rows' own noise, which no filling can restore.
     assert (found.score / model.predict(frame.iloc[:10]).score).between(0.5, 1.2).all()
+
+
+def test_a_wide_model_of_replicates_is_small(rsvm):
+    rng, subject = np.random.default_rng(0), np.repeat(np.arange(12), 2)
+    X = rng.normal(size=(12, 600))[subject] + 2 * (subject % 2)[:, None]
+    frame = pd.DataFrame(X + 0.1 * rng.normal(size=X.shape)).add_prefix("x").assign(who=subject)
+    frame.assign(diagnosis=subject % 2).to_csv("t.csv", index=False)
+    table = read_table("t.csv", label="diagnosis", replicates="who")
+    save_model(model := fit_table(table, C=1, epsilon=0.3, deconvolve=False), "m.json")
+    assert Path("m.json").stat().st_size < 2e6  # a whole pool would take 9 MB
+    pd.testing.assert_frame_equal(load_model("m.json").predict(frame), model.predict(frame))

@@ -1,7 +1,9 @@
 """From repeated measurements to one uncertain point per subject."""
 
 import warnings
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -52,7 +54,8 @@ def means(X: Array, subject: Array) -> Array:
     return one + np.stack([np.bincount(subject, x) / k for x in (X - one[subject]).T], axis=1)
 
 
-class Scatter(NamedTuple):
+@dataclass(frozen=True)
+class Scatter:
     """What all subjects' replicates say of any one subject's.
 
     A classifier is chosen on the same replicates, and seeks out whatever they understate. So the
@@ -61,9 +64,15 @@ class Scatter(NamedTuple):
     it is along a fixed direction.
     """
 
-    pool: Array
+    loadings: Array  # (n, r)
+    variances: Array  # (n,)
     heterogeneity: float  # how far one degree of freedom moves a subject's noise level from 1
     overfit: float
+
+    @cached_property
+    def pool(self) -> Array:
+        """The pooled covariance."""
+        return self.loadings @ self.loadings.T + np.diag(self.variances)
 
     @classmethod
     def fit(cls, X: Array, subject: Array) -> Self:
@@ -72,20 +81,23 @@ class Scatter(NamedTuple):
         if not (freedom := len(X) - len(k)):
             raise ValueError("no subject has two replicates, so their scatter cannot be estimated")
         scale, n = np.sqrt((residual**2).sum(axis=0) / freedom), X.shape[1]
-        noisy, pool = np.flatnonzero(scale), np.zeros((n, n))
+        noisy, loadings, variances = np.flatnonzero(scale), np.zeros((n, 1)), np.zeros(n)
         if len(noisy):
             Z, unit = residual[:, noisy] / scale[noisy], _scales(X[:, noisy], scale[noisy], freedom)
-            pool[np.ix_(noisy, noisy)] = _shrunk_scatter(Z, subject) * np.outer(unit, unit)
+            excess, rest = _shrunk_scatter(Z, subject)
+            loadings = np.zeros((n, len(excess)))
+            loadings[noisy], variances[noisy] = (excess * unit).T, rest * unit**2
         # A discrete feature's replicates may all agree by luck, so each is taken to have slipped
         # by its smallest step, as in two pairs. A continuous feature's step is next to nothing.
         steps = np.diff(np.sort(X, axis=0), axis=0)
         step = np.where(steps.any(axis=0), steps.min(axis=0, where=steps > 0, initial=np.inf), 0)
-        pool = (pool + np.diag(step**2)) / freedom
-        level, degrees = _levels(residual, subject, pool)
+        plain = cls(loadings / np.sqrt(freedom), (variances + step**2) / freedom, 0, 0)
+        level, degrees = _levels(residual, subject, plain.pool)
         variance = max(np.mean((level**2 / (1 + divide(2, degrees)))[k > 1]) - 1, 0)
         # Weights of 1 / s^2 favour the features whose variance s^2 happens to err low.
-        pool *= (1 + 2 / freedom) ** 2
-        return cls(pool, variance / (2 + 2 * variance), np.count_nonzero(step) / len(k))
+        raised = 1 + 2 / freedom
+        heterogeneity, overfit = variance / (2 + 2 * variance), np.count_nonzero(step) / len(k)
+        return cls(raised * plain.loadings, raised**2 * plain.variances, heterogeneity, overfit)
 
     def next_measurement(
         self, X: Array, subject: Array, variance: Array | float = 0.0
@@ -117,11 +129,12 @@ def _scales(X: Array, scale: Array, freedom: int) -> Array:
     return np.clip(spread * np.median(scale / spread), scale, max(luck / 2, 1) * scale)
 
 
-def _shrunk_scatter(Z: Array, subject: Array) -> Array:
+def _shrunk_scatter(Z: Array, subject: Array) -> tuple[Array, float]:
     """Z'Z, with each eigenvalue replaced by what held-out subjects show along that axis.
 
     A sample's small eigenvalues err low, and are 0 past its degrees of freedom. Held out, each
-    is as low as the noise really is along its axis, and no lower.
+    is as low as the noise really is along its axis, and no lower. It is given as F and c, for
+    F'F + c I.
     """
     from scipy.optimize import isotonic_regression
 
@@ -140,7 +153,7 @@ def _shrunk_scatter(Z: Array, subject: Array) -> Array:
     values, axes = isotonic_regression(held, increasing=False).x, _axes(parts)
     rest = values[min(len(axes), len(values) - 1) :].mean()
     excess = axes * np.sqrt(np.maximum(values[: len(axes)] - rest, 0))[:, None]
-    return excess.T @ excess + rest * np.eye(len(values))
+    return excess, rest
 
 
 def _axes(parts: list[Array]) -> Array:

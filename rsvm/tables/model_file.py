@@ -13,7 +13,7 @@ from pydantic_core import from_json
 from sklearn.pipeline import Pipeline
 
 from rsvm import __version__
-from rsvm.arrays import Array
+from rsvm.arrays import Array, square_root
 from rsvm.data.replicates import Scatter
 from rsvm.estimators.fitted import Classes, Fitted
 from rsvm.estimators.svc import RobustSVC
@@ -53,7 +53,9 @@ class _Preparation(Strict):
     reach: Vector
     least: Vector
     most: Vector
-    pooled: Matrix | None = None
+    pooled: Matrix | None = None  # version 1's, for the next two
+    pooled_loadings: Matrix | None = None
+    pooled_variances: list[Size] | None = None
     heterogeneity: Size = 0
     overfit: Size = 0
 
@@ -139,8 +141,8 @@ def save_model(model: TableModel, path: str | Path) -> None:
     else:
         state["loadings"], state["variances"] = factors
     if "averager" in steps:
-        keys = ("pooled", "heterogeneity", "overfit")
-        state |= dict(zip(keys, steps["averager"].scatter_, strict=True))
+        keys = ("pooled_loadings", "pooled_variances", "heterogeneity", "overfit")
+        state |= dict(zip(keys, astuple(steps["averager"].scatter_), strict=True))
     if (features := fitted.features) is not None:
         name = next(name for name, kind in KERNELS.items() if isinstance(features.kernel, kind))
         parts = {k: np.asarray(v).tolist() for k, v in vars(features).items() if k != "kernel"}
@@ -236,14 +238,23 @@ def _pipeline(saved: _Model) -> Pipeline:
         loadings = _array("loadings", state.loadings, n, np.shape(state.loadings)[-1])
         steps["imputer"].keep_factors(loadings, _array("variances", state.variances, n))
     if "averager" in steps:
-        pool = _array("pooled", state.pooled, n, n)
-        steps["averager"].scatter_ = Scatter(pool, state.heterogeneity, state.overfit)
+        steps["averager"].scatter_ = _scatter(state, n)
     named = [steps["imputer"], steps["scaler"], svc]
     if saved.deconvolver is not None:
         named.append(_restored(steps["deconvolver"], saved.deconvolver, n))
     for step in named:
         step.n_features_in_, step.feature_names_in_ = n, np.array(names, dtype=object)
     return pipeline
+
+
+def _scatter(state: _Preparation, n: int) -> Scatter:
+    if state.pooled_loadings is None:
+        parts = square_root(_array("pooled", state.pooled, n, n)), np.zeros(n)
+    else:
+        rank = np.shape(state.pooled_loadings)[-1]
+        loadings = _array("pooled_loadings", state.pooled_loadings, n, rank)
+        parts = loadings, _array("pooled_variances", state.pooled_variances, n)
+    return Scatter(*parts, state.heterogeneity, state.overfit)
 
 
 def _restored(step: Deconvolver, saved: _Deconvolver, n: int) -> Deconvolver:
