@@ -237,3 +237,15 @@ def test_it_pays_in_a_pipeline_and_keeps_names():
 def test_refusals(model, data, message):
     with pytest.raises(ValueError, match=message):
         model.fit(data)
+
+
+@pytest.mark.parametrize("understated", [1, 30])
+def test_a_guarantee_about_true_values_holds_only_if_the_error_bars_are_right(understated):
+    rng, y = np.random.default_rng(0), np.resize([-1, 1], 2000)
+    true = 0.5 * rng.normal(size=(len(y), 3)) + 0.5 * y[:, None]
+    data = observe(true, rng)
+    found = Deconvolver().fit_transform(data.replace(std=data.std / understated))
+    model = RobustSVC("chebyshev", epsilon=0.1).fit(found, y)
+    active = model.slack_ > 0  # these have no margin to spare
+    violated = (y * model.decision_function(true) < 1 - model.slack_)[active]
+    assert (violated.mean() > 0.1) == (understated > 1)

@@ -21,6 +21,10 @@ from rsvm.sets.ellipsoid import CorrelatedEllipsoid
 from rsvm.sets.intersection import Intersection
 from rsvm.sets.lifts import Lift
 
+# The rows of a point's state, by coordinate: its side, or 0 if it is free; its face, or 0; its part
+# of g, or 0 if it is held; and the constant and the slope in t of its value, or of its multiplier.
+SIDE, HELD, PULL, CONSTANT, SLOPE = range(5)
+
 
 class ClippedCorrelated(Intersection):
     """The points of `inner` that lie in a box which holds 0."""
@@ -36,10 +40,14 @@ class ClippedCorrelated(Intersection):
 
     def derivatives(self, sign: Array) -> Derivatives:
         def expand(v: Array, points: Array) -> Expansion:
-            value, gradient, hessians = _expanded(v, packed(sign), points, self.cov, self.faces)
-            return Expansion(
-                value, gradient, lambda alpha: Hessian(dense=np.tensordot(alpha, hessians, 1))
-            )
+            value, gradient, t, C, u = _expanded(v, packed(sign), points, self.cov, self.faces)
+
+            def hessian(alpha: Array) -> Hessian:
+                weights, diagonal = alpha * t, np.zeros(len(v))
+                diagonal[-1], dense = weights.sum(), weights.dot(C.reshape(len(C), -1))
+                return Hessian(diagonal, dense.reshape(C.shape[1:]), u, weights)
+
+            return Expansion(value, gradient, hessian)
 
         derivatives = Derivatives(Lift(self.cov.shape[-1], extra=1), expand, np.arange(len(sign)))
         derivatives.trust = 0.003  # the box's edges are nearly kinks, in which a long step jams
@@ -49,78 +57,68 @@ class ClippedCorrelated(Intersection):
 @compiled
 def _supports(G: Array, cov: Array, faces: Array) -> Array:
     n = G.shape[1]
-    values, M, side, path = np.empty(len(G)), np.empty((n, n)), np.empty(n), np.empty((2, n))
+    values, M, state = np.empty(len(G)), np.empty((n, n)), np.empty((5, n))
     for i in range(len(G)):
-        values[i] = _follow(G[i], 0.0, cov[min(i, len(cov) - 1)], faces[i], M, side, path)[0]
+        values[i] = _follow(G[i], 0.0, cov[min(i, len(cov) - 1)], faces[i], M, state)[0]
     return values
 
 
 @compiled
 def _expanded(
     v: Array, sign: Array, points: Array, cov: Array, faces: Array
-) -> tuple[Array, Array, Array]:
-    """The values, gradients and Hessians in v = (w, delta), at these points."""
+) -> tuple[Array, Array, Array, Array, Array]:
+    """In v = (w, delta): the values, the gradients, and t, C and u of the Hessians.
+
+    Those are t (diag(C, 1) - u u').
+    """
     m, n, delta = len(points), len(v) - 1, v[-1]
-    values, gradient, hessians = np.empty(m), np.empty((n + 1, m)), np.empty((m, n + 1, n + 1))
-    g, u, M, side, path = (
-        np.empty(n),
-        np.empty(n + 1),
-        np.empty((n, n)),
-        np.empty(n),
-        np.empty((2, n)),
-    )
+    values, gradient, ts = np.empty(m), np.empty((n + 1, m)), np.empty(m)
+    C, u, g, state = np.empty((m, n, n)), np.empty((n + 1, m)), np.empty(n), np.empty((5, n))
     for k in range(m):
-        i = points[k]
+        i, M = points[k], C[k]
         for j in range(n):
             g[j] = sign[i] * v[j]
-        values[k], t, square = _follow(g, delta, cov[min(i, len(cov) - 1)], faces[i], M, side, path)
+        values[k], t, square = _follow(g, delta, cov[min(i, len(cov) - 1)], faces[i], M, state)
+        inverse = 1 / np.sqrt(square)
         for j in range(n):
-            u[j] = 0.0 if side[j] else sign[i] * path[1, j]
-            face = faces[i, int(side[j] > 0), j]
-            gradient[j, k] = sign[i] * (face if side[j] else path[0, j]) + t * u[j]
-        u[n], gradient[n, k] = delta, t * delta
-        for j in range(n + 1):
-            for h in range(n + 1):
-                free = j < n and h < n and not side[j] and not side[h]
-                hessians[k, j, h] = t * ((M[j, h] if free else j == h == n) - u[j] * u[h] / square)
-    return values, gradient, hessians
+            free = state[SIDE, j] == 0
+            slope = sign[i] * state[SLOPE, j] * free
+            gradient[j, k] = sign[i] * state[CONSTANT if free else HELD, j] + t * slope
+            u[j, k] = slope * inverse
+            if not free:
+                for h in range(n):
+                    M[j, h] = M[h, j] = 0.0
+        ts[k], u[n, k], gradient[n, k] = t, delta * inverse, t * delta
+    return values, gradient, ts, C, u
 
 
 @compiled
 def _follow(
-    g: Array, delta: float, cov: Array, faces: Array, M: Array, side: Array, path: Array
+    g: Array, delta: float, cov: Array, faces: Array, M: Array, state: Array
 ) -> tuple[float, float, float]:
-    """h, t and delta^2 + g' C g.
-
-    It leaves each coordinate's `side`, 0 if it is free; the swept covariance `M`; and in `path`
-    the constant and the slope in t of each free coordinate, or of each face's multiplier.
-    """
+    """h, t and delta^2 + g' C g. It leaves the swept covariance in `M`, and the `state`."""
     n, now, last, least = len(g), 0.0, -1, np.inf
+    side = state[SIDE]
     for j in range(n):
-        side[j] = 0
+        side[j], state[HELD, j], state[PULL, j] = 0.0, 0.0, g[j]
         for h in range(n):
             M[j, h] = cov[j, h]
     for _ in range(20 * n + 20):
         base, left, square = 0.0, 1.0, delta**2
         for j in range(n):
-            constant, slope = 0.0, g[j] if side[j] else 0.0
+            constant, slope = 0.0, g[j] - state[PULL, j]
             for h in range(n):
-                constant += M[j, h] * (
-                    faces[1, h] if side[h] > 0 else faces[0, h] if side[h] else 0.0
-                )
-                slope += 0.0 if side[h] else M[j, h] * g[h]
-            path[0, j], path[1, j] = constant, slope
-            if side[j]:
-                face = faces[int(side[j] > 0), j]
-                base, left = base + g[j] * face, left + face * constant
-            else:
-                base, square = base + g[j] * constant, square + g[j] * slope
+                constant += M[j, h] * state[HELD, h]
+                slope += M[j, h] * state[PULL, h]
+            state[CONSTANT, j], state[SLOPE, j] = constant, slope
+            base += g[j] * state[HELD, j] + state[PULL, j] * constant
+            left, square = left + state[HELD, j] * constant, square + state[PULL, j] * slope
         left, square = max(left, 0.0), max(square, delta**2, 1e-300)
         value, t, k = base + np.sqrt(left * square), np.sqrt(left / square), -1
         least = min(least, value) if last < 0 else least
         soonest = t
         for j in range(n):
-            constant, slope, when = path[0, j], path[1, j], np.inf
+            constant, slope, when = state[CONSTANT, j], state[SLOPE, j], np.inf
             if side[j] * slope < 0:
                 when = -constant / slope
             elif not side[j] and slope and M[j, j] > 1e-12 * cov[j, j]:
@@ -135,7 +133,10 @@ def _follow(
         if k < 0:
             return value, t, square
         _sweep(M, k, -1.0 if side[k] else 1.0)
-        side[k], now, last = 0.0 if side[k] else np.sign(path[1, k]), max(now, soonest), k
+        side[k], now, last = 0.0 if side[k] else np.sign(state[SLOPE, k]), max(now, soonest), k
+        state[HELD, k], state[PULL, k] = (
+            (faces[int(side[k] > 0), k], 0.0) if side[k] else (0.0, g[k])
+        )
     return least, t, square  # the whole ellipsoid's value, which errs on the safe side
 
 

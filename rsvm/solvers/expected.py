@@ -7,35 +7,44 @@ for an exact row, and for all of them at w = 0. So every score gets a further no
 delta, and the solution is followed as delta falls.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from rsvm.arrays import Array, divide
-from rsvm.compiled import packed
+from rsvm.compiled import compiled_strictly, packed
 from rsvm.errors import UncertifiedError
 from rsvm.sets.derivatives import NOTHING, Hessian
 from rsvm.solvers.certificate import LAST_RESORT, balance
 from rsvm.solvers.newton import Solve, factorise
-from rsvm.solvers.problem import Problem
+from rsvm.solvers.problem import Problem, hinge_change
 from rsvm.solvers.solution import Solution
 from rsvm.threads import one_thread
 
 MAX_STEPS, LEAST_DELTA = 600, 1e-16
+ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
-def normal_density(t: Array) -> Array:
-    """phi(t)."""
-    return np.exp(-(np.clip(t, -50, 50) ** 2) / 2) / np.sqrt(2 * np.pi)
+@compiled_strictly
+def _losses(rows: Array, change: Array, s: Array, cost: Array) -> tuple[Array, float, float]:
+    """t = d / s, Phi(t) and phi(t), for d = rows + change; the loss; and its rise since w = 0.
 
-
-def mean_excess(d: Array, s: Array) -> Array:
-    """E max(0, d + s Z) - max(0, d), which is 0 at s = 0."""
-    t = np.minimum(divide(np.abs(d), s, fill=50), 50)
-    return s * (normal_density(t) - t * ndtr(-t))
+    The rise is summed from the changes, so that it keeps its digits.
+    """
+    normal, loss, rise = np.empty((3, len(s))), 0.0, 0.0
+    for i in range(len(s)):
+        d = rows[i] + change[i]
+        size = min(abs(d) / s[i], 50.0) if s[i] else 50.0
+        tail, density = math.erfc(size / math.sqrt(2)) / 2, math.exp(-(size**2) / 2) / ROOT_TWO_PI
+        normal[0, i], normal[1, i] = (size, 1 - tail) if d > 0 else (-size, tail)
+        normal[2, i], excess = density, s[i] * (density - size * tail)  # over the hinge
+        loss += cost[i] * (max(d, 0.0) + excess)
+        rise += cost[i] * (hinge_change(rows[i], change[i]) + excess)
+    return normal, loss, rise
 
 
 class Point:
@@ -43,12 +52,10 @@ class Point:
 
     def __init__(self, path: "Path", x: Array, delta: float) -> None:
         self.path, self.x, self.delta, w = path, x, delta, x[:-1]
-        self.at = path.derivatives.expand(np.append(w, delta))
-        self.change = x @ path.A
-        d, s = path.problem.flat_rows + self.change, self.at.value
-        self.t = np.clip(d / s, -50, 50)
-        self.share, self.density = ndtr(self.t), normal_density(self.t)
-        self.value = path.rise(w, self.change, s)
+        self.at = path.derivatives.expand(np.concatenate([w, [delta]]))
+        self.change = x.dot(path.A)
+        normal, _, self.value = path.objective(w, self.change, self.at.value)
+        self.t, self.share, self.density = normal
 
     @cached_property
     def smoothing(self) -> float:
@@ -60,8 +67,9 @@ class Point:
         """In x."""
         cost, slopes = self.path.problem.cost, self.at.gradient
         assert slopes is not None
-        own = self.x[:-1] + slopes[:-1] @ (cost * self.density)
-        return self.path.A @ (cost * self.share) + np.append(own, 0)
+        gradient = self.path.A.dot(cost * self.share)
+        gradient[:-1] += self.x[:-1] + slopes[:-1].dot(cost * self.density)
+        return gradient
 
     @cached_property
     def normals(self) -> Array:
@@ -75,7 +83,7 @@ class Point:
         """Newton's equations."""
         cost, n = self.path.problem.cost, len(self.x) - 1
         assert self.at.hessian is not None
-        whole = self.at.hessian(cost * self.density)
+        whole = self.at.hessian(weights := cost * self.density)
         # Its last variable is delta, which stays as it is.
         hessian = Hessian(
             None if whole.diagonal is None else whole.diagonal[:n],
@@ -83,9 +91,9 @@ class Point:
             None if whole.columns is None else whole.columns[:n],
             whole.weights,
         )
-        weights = cost * self.density / self.at.value
         # Where no row is near its kink, b is free. It then stays where the tails last put it.
-        diagonal = np.append(np.ones(n), 1e-9 * (cost @ self.share + 1e-300))
+        diagonal, weights = np.ones(n + 1), weights / self.at.value
+        diagonal[-1] = 1e-9 * (cost.dot(self.share) + 1e-300)
         if (solve := factorise(diagonal, NOTHING, hessian, self.normals, weights)) is None:
             raise np.linalg.LinAlgError
         return solve
@@ -112,11 +120,11 @@ class Path:
             -problem.y * np.vstack([(problem.X - problem.centre).T, np.ones(len(problem.y))])
         )
 
-    def rise(self, w: Array, change: Array, s: Array) -> float:
-        """The objective less that at w = 0, summed from the changes so that it keeps its digits."""
-        rows = self.problem.flat_rows
-        hinge = np.maximum(change + np.minimum(rows, 0), -np.maximum(rows, 0))
-        return float(w @ w / 2 + self.problem.cost @ (hinge + mean_excess(rows + change, s)))
+    def objective(self, w: Array, change: Array, s: Array) -> tuple[Array, float, float]:
+        """As `_losses`, with the regulariser."""
+        normal, loss, rise = _losses(self.problem.flat_rows, change, packed(s), self.problem.cost)
+        penalty = float(w.dot(w)) / 2
+        return normal, penalty + loss, penalty + rise
 
     def __iter__(self) -> Iterator[Point]:
         """Points near the minimum, for ever smaller deltas."""
@@ -135,7 +143,7 @@ class Path:
     def centred(self, point: Point) -> Point:
         """Take Newton steps until one would gain far less than what delta costs."""
         # The certificate needs the last points to be well centred.
-        cost, accuracy = self.problem.cost, np.clip(100 * point.delta, 1e-8, 1e-3)
+        cost, accuracy = self.problem.cost, min(max(100 * point.delta, 1e-8), 1e-3)
         for _ in range(MAX_STEPS // 10):
             step = point.newton()
             slope = float(point.gradient @ step)
@@ -195,23 +203,17 @@ def _certified(point: Point) -> Solution:
     path, problem, w = point.path, point.path.problem, point.x[:-1]
     cost, y, shift = problem.cost, problem.y, point.x[-1]
     deviations = problem.uncertainty.support(np.broadcast_to(w, problem.X.shape))
-    rise = path.rise(w, point.change, deviations)
+    _, objective, rise = path.objective(w, point.change, deviations)
     if not rise < -1e-14 * cost @ np.abs(point.change):
-        w, shift, rise = np.zeros(len(w)), 0.0, 0.0
+        w, shift, objective = np.zeros(len(w)), 0.0, problem.flat_objective
     b = float(problem.flat_intercept + shift - problem.centre @ w)
     # Rounding in d is magnified by 1 / s. The multipliers after one more step are free of it.
     step, change = point.solve(point.gradient, np.zeros(len(y)))
     share = np.clip(point.share + change / cost, 0, 1)
-    reach = divide(normal_density(ndtri(share)), share)
+    reach = divide(np.exp(-(ndtri(share) ** 2) / 2) / ROOT_TWO_PI, share)
     slopes = path.derivatives.expand(np.append(point.x[:-1] + step[:-1], point.delta)).gradient
     moves = (np.asarray(slopes)[:-1] * (-y * reach)).T
-    alpha, X = cost * share, problem.X
-    bound = balance(X, problem.centre, packed(moves), y, problem.offset, 0.0, problem.scale, alpha)[
-        0
-    ]
-    objective = problem.flat_objective + rise
-    if w.any():
-        d = problem.flat_rows + point.change
-        objective = float(w @ w / 2 + cost @ (np.maximum(d, 0) + mean_excess(d, deviations)))
+    alpha, X, moves = cost * share, problem.X, packed(moves)
+    bound = balance(X, problem.centre, moves, y, problem.offset, 0.0, problem.scale, alpha)[0]
     support = alpha > 1e-9 * alpha.max()
     return Solution(w, b, objective, bound, alpha, support, problem.X + moves, solver="native")
