@@ -11,7 +11,7 @@ import rsvm
 ROOT = Path(rsvm.__file__).parent
 # The lowest first. Those on one line do not import each other.
 LAYERS = [
-    "arrays errors knobs phrases progress project schema threads __version__",
+    "arrays errors knobs phrases process progress project schema threads __version__",
     "compiled",
     "bernstein data",
     "sets",

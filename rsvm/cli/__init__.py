@@ -7,6 +7,13 @@ from importlib import import_module
 
 from rsvm.cli.parser import parse
 from rsvm.errors import InseparableError, OpenQuestionsError
+from rsvm.process import spare_the_collector
+
+
+def command() -> int:
+    """`main`, in a process of its own."""
+    spare_the_collector()
+    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,3 +1,3 @@
-from rsvm.cli import main
+from rsvm.cli import command
 
-raise SystemExit(main())
+raise SystemExit(command())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -42,7 +43,6 @@ class Trainer:
     def __init__(self, X: Any, y: Any, sample_weight: Any = None) -> None:
         self.inputs = X, y, sample_weight
         self._stages: dict[str, tuple[Any, Any, Any]] = {}
-        self._rows: tuple[Any, Any, dict[int, Problem]] = None, None, {}
 
     def fit(self, model: RobustSVM) -> Path:
         """Train the model, or leave it as it was and raise."""
@@ -86,11 +86,9 @@ class Trainer:
     def _path(self, model: RobustSVM, task: Task, image: _Image | None) -> Path:
         formulation, knobs = model._settings(task)
         linear = linearised(formulation, image, task.data, knobs)
-        if self._rows[0] is not task or self._rows[1] is not linear.data:
-            self._rows = task, linear.data, {}
-        return Path(
-            task, formulation, knobs, image.choice if image else None, linear, self._rows[2]
-        )
+        key = id(task), id(linear.data)  # the stage holds both, so no other object gets their ids
+        alike: dict[int, Problem] = self._stage("rows", key, model, lambda: ({}, task, linear))[0]
+        return Path(task, formulation, knobs, image.choice if image else None, linear, alike)
 
     def _task(self, model: RobustSVM) -> tuple[Task, dict[str, Any]]:
         task = Task.of(model, *self.inputs)
@@ -157,21 +155,20 @@ class Path:
 class _Image(FeatureMap):
     """A map that works out the training points' features or moments once, for all the knobs."""
 
-    choice: Choice
-
     def __init__(self, choice: Choice, data: UncertainData) -> None:
-        self.__dict__.update(vars(choice.features), choice=choice, data=data, moments=None)
+        super().__init__(**vars(choice.features))
+        self.choice, self.data = choice, data
+
+    @cached_property
+    def _moments(self) -> UncertainData:
+        return super().moment_image(self.data)
 
     def transform(self, X: Array) -> Array:
-        known = self.choice.image if X is self.__dict__["data"].X else None
-        return self.choice.features.transform(X) if known is None else known
+        known = self.choice.image if X is self.data.X else None
+        return super().transform(X) if known is None else known
 
     def moment_image(self, data: UncertainData) -> UncertainData:
-        if data is not self.__dict__["data"]:
-            return self.choice.features.moment_image(data)
-        if self.__dict__["moments"] is None:
-            self.__dict__["moments"] = self.choice.features.moment_image(data)
-        return self.__dict__["moments"]
+        return self._moments if data is self.data else super().moment_image(data)
 
 
 class _Images:

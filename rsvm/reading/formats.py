@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -78,11 +79,9 @@ def _read(
         is_text = not (special or PARQUET.match(head) or WORKBOOK.match(head))
         if is_text and len(head) == HEAD_BYTES and b"\0" not in head and b"\n" in head:
             check(Delimited(head[: head.rindex(b"\n")], *text).names)
-        raw.write(head)
-        while chunk := file.read(1 << 16):
+        for chunk in chain([head], iter(lambda: file.read(1 << 16), b"")):
             raw.write(chunk)
             limits.within(raw.tell(), limits.MAX_BYTES, "decompressed bytes", remedy)
-        limits.within(raw.tell(), limits.MAX_BYTES, "decompressed bytes", remedy)
     sheets = options.sheet, usual.sheet
     if special:
         return astronomy.cells_of(raw.getvalue(), special, path, wanted, sheets, check)

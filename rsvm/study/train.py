@@ -11,6 +11,7 @@ import pandas as pd
 from rsvm.errors import CorrelationError
 from rsvm.estimators.grid import varied
 from rsvm.estimators.trainer import Trainer
+from rsvm.formulations import FORMULATIONS
 from rsvm.formulations.plugins import registries
 from rsvm.knobs import PARAMETERS, Knobs
 from rsvm.noise import NoiseLaw
@@ -51,7 +52,9 @@ class Teller:
             self.whole.fit(model)
             return True
         if "independent" not in getattr(model.formulation, "assumptions", ()):
-            with suppress(CorrelationError, TypeError, AttributeError):
+            # A plugin may trip over a `std` of None. Any other fault comes back with the marginals.
+            unread = (CorrelationError, TypeError, AttributeError)
+            with suppress(*() if model.formulation.name in FORMULATIONS else unread):
                 self.whole.fit(model)
                 return True
         self.marginals.fit(model)

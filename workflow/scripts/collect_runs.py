@@ -1,6 +1,6 @@
 import pandas as pd
+from rsvm_job import logged
 
-from rsvm.reporting.logs import logged
 from rsvm.reporting.tables import write_table
 from rsvm.study.measure import combine
 

@@ -1,4 +1,5 @@
-from rsvm.reporting.logs import logged
+from rsvm_job import logged
+
 from rsvm.tables.comparison import fetch, store
 
 with logged(snakemake.log[0]):

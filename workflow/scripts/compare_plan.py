@@ -1,5 +1,6 @@
+from rsvm_job import logged
+
 from rsvm.reporting.atomic import write_text
-from rsvm.reporting.logs import logged
 from rsvm.tables.comparison import plan, store
 from rsvm.tables.options import CompareSettings
 

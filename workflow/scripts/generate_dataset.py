@@ -1,5 +1,6 @@
+from rsvm_job import logged
+
 from rsvm.formulations.plugins import registries
-from rsvm.reporting.logs import logged
 from rsvm.study.config import Dataset, Generation
 from rsvm.study.datasets import source_of
 from rsvm.study.generate import generate, save

@@ -1,22 +1,19 @@
-"""A job's log."""
+"""What every script imports first, before the libraries."""
 
-import gc
 import traceback
-from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
-from pathlib import Path
+
+from rsvm.process import spare_the_collector
+
+spare_the_collector()
 
 
 @contextmanager
-def logged(path: str | Path) -> Iterator[None]:
-    """Run a job that has a process to itself. Warnings go to the log, and so does an error."""
-    # Searching the libraries for cycles, as they load and again at exit, takes a third of a
-    # short job. Arrays are freed by their reference counts in any case.
-    gc.set_threshold(200_000)
+def logged(path):
+    """Warnings go to the job's log, and so does an error."""
     with open(path, "w", encoding="utf-8") as log, redirect_stderr(log):
         try:
             yield
         except Exception:
             traceback.print_exc()
             raise
-    gc.freeze()

@@ -1,7 +1,8 @@
 from importlib import import_module
 from pathlib import Path
 
-from rsvm.reporting.logs import logged
+from rsvm_job import logged
+
 from rsvm.reporting.tables import write_table
 from rsvm.study import config
 from rsvm.study.catalogue import EXPERIMENTS

@@ -1,4 +1,5 @@
-from rsvm.reporting.logs import logged
+from rsvm_job import logged
+
 from rsvm.reporting.tables import write_table
 from rsvm.study.config import RegimeStudy
 from rsvm.study.regimes.run import run

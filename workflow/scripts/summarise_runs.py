@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from rsvm.reporting.logs import logged
+from rsvm_job import logged
+
 from rsvm.reporting.tables import write_table
 from rsvm.study.captions import presented
 from rsvm.study.config import Presentation

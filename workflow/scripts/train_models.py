@@ -1,5 +1,6 @@
+from rsvm_job import logged
+
 from rsvm.formulations.plugins import registries
-from rsvm.reporting.logs import logged
 from rsvm.reporting.tables import write_table
 from rsvm.study import generate
 from rsvm.study.config import Sweep

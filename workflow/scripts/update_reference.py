@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from rsvm.reporting.logs import logged
+from rsvm_job import logged
+
 from rsvm.study import reference
 
 with logged(snakemake.log[0]):
