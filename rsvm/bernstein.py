@@ -53,8 +53,9 @@ def nu_exact(mean: Array, variance: Array) -> Array:
 def _endpoint(d: Array, V: Array) -> Array:
     """The logarithmic mean of d^2 and V^2/d^2 if V < d^2, else V."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        L = np.log(d * d / V)
-        return np.where(L > 0, d * d * -np.expm1(-2 * L) / (2 * L), V)
+        square = d * d
+        r = V / square  # near 1, its rounding cancels between 1 - r and its logarithm
+        return np.where(r < 1, (1 - r) * (square + V) / (-2 * np.log(r)), V)
 
 
 def _variance(mean: Array, v: Array) -> Array:

@@ -170,3 +170,25 @@ def test_confidence_bounds_do_not_claim_that_features_are_uncorrelated():
     assert replicate_rates(model, data, y, rows, groups).violation.max() <= 0.3
     with pytest.raises(ValueError, match="assumes independent features"):
         RobustSVC("bernstein_box").fit(data[:3], y[:3])
+
+
+@pytest.mark.parametrize("m", [5, 300])
+@pytest.mark.parametrize("n", [2, 7])
+def test_one_bad_covariance_is_found_among_few_or_many(m, n):
+    rng = np.random.default_rng(n)
+    F = rng.normal(size=(m, n, n - 1)) * np.geomspace(1e-9, 1e9, n)[:, None]
+    F[0, 0], X = 0, np.zeros((m, n))
+    cov = F @ F.mT  # singular, and badly scaled
+    UncertainData(X, cov=cov)
+    for i in (1, m // 2, m - 1):
+        most = np.sqrt(cov[i, 0, 0] * cov[i, -1, -1])
+        for above, below, cause in [
+            (1.0001 * most, 1.0001 * most, "semidefinite"),
+            (cov[i, 0, -1] + 0.01 * most, cov[i, 0, -1], "not symmetric"),
+            (np.nan, np.nan, "NaN"),
+            (np.inf, np.inf, "infinite"),
+        ]:
+            bad = cov.copy()
+            bad[i, 0, -1], bad[i, -1, 0] = above, below
+            with pytest.raises(ValueError, match=rf"{cause}.* row {i}\b"):
+                UncertainData(X, cov=bad)

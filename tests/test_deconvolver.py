@@ -239,13 +239,11 @@ def test_refusals(model, data, message):
         model.fit(data)
 
 
-@pytest.mark.parametrize("understated", [1, 30])
-def test_a_guarantee_about_true_values_holds_only_if_the_error_bars_are_right(understated):
+@pytest.mark.parametrize(("spread", "holds"), [(0.5, True), (0.05, False)])
+def test_a_guarantee_about_true_values_rests_on_the_prior(spread, holds):
     rng, y = np.random.default_rng(0), np.resize([-1, 1], 2000)
-    true = 0.5 * rng.normal(size=(len(y), 3)) + 0.5 * y[:, None]
-    data = observe(true, rng)
-    found = Deconvolver().fit_transform(data.replace(std=data.std / understated))
-    model = RobustSVC("chebyshev", epsilon=0.1).fit(found, y)
-    active = model.slack_ > 0  # these have no margin to spare
-    violated = (y * model.decision_function(true) < 1 - model.slack_)[active]
-    assert (violated.mean() > 0.1) == (understated > 1)
+    true, others = (s * rng.normal(size=(len(y), 3)) + y[:, None] for s in (0.5, spread))
+    deconvolver = Deconvolver().fit(observe(others, rng))
+    model = RobustSVC("chebyshev", epsilon=0.1).fit(deconvolver.transform(observe(true, rng)), y)
+    violated = y * model.decision_function(true) < 1 - model.slack_
+    assert not model.collapsed_ and (violated.mean() <= 0.1) == holds

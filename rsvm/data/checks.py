@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 
 from rsvm.arrays import EPS, Array, blocks
+from rsvm.data.definite import plainly_psd
 from rsvm.errors import SparseError
 
 Names = Sequence[str] | None
-
-# Rounding can leave a singular covariance this far, relative to its diagonal, from being PSD.
-COVARIANCE_TOLERANCE = 1e-8
 
 
 def feature(j: int, names: Names) -> str:
@@ -101,30 +99,9 @@ def covariance(values: Any, m: int, n: int, names: Names, gaps: Array | bool) ->
     stack = cov.reshape(-1, n, n)
     variance = np.diagonal(stack, axis1=1, axis2=2)
     refuse(variance < 0, "cov is not positive semidefinite: a negative variance", names)
-    for block in blocks(len(stack), n * n, 1 << 16):
-        if not _plainly_psd(stack[block]):
-            _diagnose(finite("cov", stack, names), variance, names)
-            break
+    if not plainly_psd(stack):
+        _diagnose(finite("cov", stack, names), variance, names)
     return cov
-
-
-def _plainly_psd(stack: Array) -> bool:
-    """A quick test that passes exactly symmetric covariances."""
-    if not np.array_equal(stack, stack.swapaxes(1, 2)):
-        return False
-    if _factorises(stack):
-        return True
-    padded = stack.copy()
-    diagonal = np.einsum("ijj->ij", padded)
-    diagonal += COVARIANCE_TOLERANCE * diagonal + 1e-300
-    return _factorises(padded)
-
-
-def _factorises(stack: Array) -> bool:
-    try:
-        return bool(np.isfinite(np.einsum("ijj->", np.linalg.cholesky(stack))))
-    except np.linalg.LinAlgError:
-        return False
 
 
 def _diagnose(stack: Array, variance: Array, names: Names) -> None:
@@ -134,8 +111,8 @@ def _diagnose(stack: Array, variance: Array, names: Names) -> None:
         skew = part - part.swapaxes(1, 2)
         asymmetric[block] = (np.abs(skew) > 1e-6 * std[:, :, None] * std[:, None, :]).any(axis=2)
         symmetric = (part + part.swapaxes(1, 2)) / 2
-        if not _plainly_psd(symmetric):
-            indefinite[block] = [not _plainly_psd(one[None]) for one in symmetric]
+        if not plainly_psd(symmetric):
+            indefinite[block] = [not plainly_psd(one[None]) for one in symmetric]
             break
     refuse(asymmetric, "cov is not symmetric", names)
     refuse(indefinite, "cov is not positive semidefinite (PSD)")

@@ -127,17 +127,19 @@ class CorrelatedEllipsoid(UncertaintySet):
         return Derivatives(lift, expand, *self._parameters(sign))
 
     def _parameters(self, sign: Array) -> tuple[Array, ...]:
-        return (sign if self.cov.ndim == 2 else self.cov.reshape(len(sign), -1).T,)
+        if self.cov.ndim == 2:
+            return (sign,)
+        return self.cov.reshape(len(sign), -1).T, self.cov.diagonal(0, 1, 2).T.copy()
 
     def _along(self, w: Array, *parameters: Array) -> Along:
-        (points,), n, shared = parameters, len(w), self.cov.ndim == 2
+        points, n, shared = parameters[0], len(w), self.cov.ndim == 2
         cov = self.cov if shared else points.T.reshape(-1, n, n)
         image = (cov.reshape(-1, n) @ w).reshape(-1, n)
 
         def weighted_sum(weights: Array) -> Array:
             return weights.sum() * cov if shared else (points @ weights).reshape(n, n)
 
-        return image, _variance(cov, w, image), weighted_sum
+        return image, _variance(cov, w, image, None if shared else parameters[1].T), weighted_sum
 
     def clip(self, d: Array) -> Array:
         std = np.sqrt(self.cov.diagonal(0, -2, -1))[..., None]
@@ -175,13 +177,13 @@ class SubjectEllipsoid(CorrelatedEllipsoid):
         return image, variance + diagonal @ w**2, weighted_sum
 
 
-def _variance(cov: Array, G: Array, image: Array) -> Array:
-    """G_i' cov_i G_i, given the rows cov_i G_i.
+def _variance(cov: Array, G: Array, image: Array, diagonal: Array | None = None) -> Array:
+    """G_i' cov_i G_i, given the rows cov_i G_i, and the `diagonal` if it is at hand.
 
     Near a null direction both are mostly rounding, which the square root would magnify. There they
     are taken through a factor of cov_i instead, and `image` is corrected in place.
     """
-    diagonal = cov.diagonal(0, -2, -1)
+    diagonal = cov.diagonal(0, -2, -1) if diagonal is None else diagonal
     if G.ndim == 1:
         variance, uncorrelated = image @ G, diagonal @ G**2
     else:

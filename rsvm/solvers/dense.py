@@ -22,12 +22,17 @@ def dot(a: Array, b: Array) -> float:
 
 @compiled
 def add_product(out: Array, G: Array, alpha: Array) -> None:
-    """out += G alpha"""
-    for j in range(len(G)):
-        total = 0.0
+    """out += G alpha, four rows at a pass."""
+    whole = len(G) // 4 * 4
+    for j in range(0, whole, 4):
+        a = b = c = d = 0.0
         for i in range(len(alpha)):
-            total += G[j, i] * alpha[i]
-        out[j] += total
+            a, b = a + G[j, i] * alpha[i], b + G[j + 1, i] * alpha[i]
+            c, d = c + G[j + 2, i] * alpha[i], d + G[j + 3, i] * alpha[i]
+        out[j], out[j + 1] = out[j] + a, out[j + 1] + b
+        out[j + 2], out[j + 3] = out[j + 2] + c, out[j + 3] + d
+    for j in range(whole, len(G)):
+        out[j] += dot(alpha, G[j])
 
 
 @compiled
@@ -47,9 +52,13 @@ def add_combination(out: Array, x: Array, G: Array) -> None:
 
 @compiled
 def add_gram(M: Array, G: Array, weights: Array, sign: float) -> None:
-    """Add sign G diag(weights) G' to the lower triangle of M, in tiles of four by four."""
+    """Add sign G diag(weights) G' to the lower triangle of M.
+
+    A tile of three by three, with its six factors, just fits the sixteen registers of AVX2.
+    """
     k, m = G.shape
-    S, root = np.zeros((k + 3, min(m, POINTS_AT_ONCE))), np.empty(min(m, POINTS_AT_ONCE))
+    # The 8 keeps S's rows from falling on the same lines of the cache.
+    S, root = np.zeros((k + 2, min(m, POINTS_AT_ONCE) + 8)), np.empty(min(m, POINTS_AT_ONCE))
     for start in range(0, m, POINTS_AT_ONCE):
         some = weights[start : start + POINTS_AT_ONCE]
         count = len(some)
@@ -59,21 +68,19 @@ def add_gram(M: Array, G: Array, weights: Array, sign: float) -> None:
             row = G[j, start:]
             for i in range(count):
                 S[j, i] = row[i] * root[i]
-        for j in range(0, k, 4):
-            for h in range(0, j + 1, 4):
-                a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = 0.0
-                c0 = c1 = c2 = c3 = d0 = d1 = d2 = d3 = 0.0
+        for j in range(0, k, 3):
+            for h in range(0, j + 1, 3):
+                a0 = a1 = a2 = b0 = b1 = b2 = c0 = c1 = c2 = 0.0
                 for i in range(count):
-                    a, b, c, d = S[j, i], S[j + 1, i], S[j + 2, i], S[j + 3, i]
-                    t0, t1, t2, t3 = S[h, i], S[h + 1, i], S[h + 2, i], S[h + 3, i]
-                    a0, a1, a2, a3 = a0 + a * t0, a1 + a * t1, a2 + a * t2, a3 + a * t3
-                    b0, b1, b2, b3 = b0 + b * t0, b1 + b * t1, b2 + b * t2, b3 + b * t3
-                    c0, c1, c2, c3 = c0 + c * t0, c1 + c * t1, c2 + c * t2, c3 + c * t3
-                    d0, d1, d2, d3 = d0 + d * t0, d1 + d * t1, d2 + d * t2, d3 + d * t3
-                tile = a0, a1, a2, a3, b0, b1, b2, b3, c0, c1, c2, c3, d0, d1, d2, d3
-                for down in range(min(4, k - j)):
-                    for across in range(min(4, k - h)):
-                        M[j + down, h + across] += sign * tile[4 * down + across]
+                    a, b, c = S[j, i], S[j + 1, i], S[j + 2, i]
+                    t0, t1, t2 = S[h, i], S[h + 1, i], S[h + 2, i]
+                    a0, a1, a2 = a0 + a * t0, a1 + a * t1, a2 + a * t2
+                    b0, b1, b2 = b0 + b * t0, b1 + b * t1, b2 + b * t2
+                    c0, c1, c2 = c0 + c * t0, c1 + c * t1, c2 + c * t2
+                tile = a0, a1, a2, b0, b1, b2, c0, c1, c2
+                for down in range(min(3, k - j)):
+                    for across in range(min(3, k - h)):
+                        M[j + down, h + across] += sign * tile[3 * down + across]
 
 
 @compiled

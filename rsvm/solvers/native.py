@@ -3,6 +3,7 @@
 import numpy as np
 
 from rsvm.arrays import EPS, Array
+from rsvm.compiled import compiled
 from rsvm.sets.derivatives import Derivatives
 from rsvm.solvers import collapse
 from rsvm.solvers.certificate import Certified, better, certify
@@ -83,16 +84,25 @@ def _drop_inactive(problem: Problem, iterate: Iterate, earlier: Array, fall: flo
     """
     if fall > 0.8:
         return
-    moved = np.abs(iterate.rows - earlier)
-    to_come = (moved + moved.mean()) * max(fall, 0.3) / (1 - max(fall, 0.3))
-    s, xi = iterate.pairs[0, : 2 * len(moved)].reshape(2, -1)
-    # Until it converges, a polytope's row errs low and its slack errs high.
-    rows = np.maximum(iterate.rows, xi - s)
-    kept = rows > -2.5 * to_come - 0.1 * iterate.height
+    ratio = max(fall, 0.3) / (1 - max(fall, 0.3))
+    kept = _may_count(iterate.rows, earlier, iterate.pairs, 2.5 * ratio, 0.1 * iterate.height)
     if len(iterate.x) < np.count_nonzero(kept) < 0.75 * len(kept):
         sides = problem.y[iterate.points[kept]]
         if sides.min() < sides.max():
             iterate.keep(kept)
+
+
+@compiled
+def _may_count(rows: Array, earlier: Array, pairs: Array, steps: float, spare: float) -> Array:
+    """The rows that so many more `steps` like the last would bring within `spare` of the margin."""
+    m, usual = len(rows), 0.0
+    kept, s, xi = np.empty(m, np.bool_), pairs[0], pairs[0, m:]
+    for i in range(m):
+        usual += abs(rows[i] - earlier[i]) / m
+    for i in range(m):
+        # Until it converges, a polytope's row errs low and its slack errs high.
+        kept[i] = max(rows[i], xi[i] - s[i]) > -steps * (abs(rows[i] - earlier[i]) + usual) - spare
+    return kept
 
 
 def _wanted_gap(problem: Problem, iterate: Iterate, objective: float, tol: float) -> float:

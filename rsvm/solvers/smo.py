@@ -46,7 +46,7 @@ def smo(
                 return beta, 0.0, 0
             _kernel_row(K[used], Z, squares, i, gamma)
             slot[i], used = used, used + 1
-    accuracy, top, bottom, due = 0.03, 0.0, 0.0, 1 if len(start) else m // 4
+    accuracy, top, bottom, due = 0.03, 0.0, 0.0, 1 if len(start) else m
     if len(start):
         w = np.zeros(len(Z))
         add_product(w, Z, beta)
@@ -63,7 +63,7 @@ def smo(
             while blocked and tries < 4:
                 (free, blocked), tries = _newton(K, slot, beta, v, limits, bars), tries + 1
             # At a large C the pairs zigzag: return once they have cost as much as this did.
-            due = step + 3 + free // 2 + free**3 // (10 * m)
+            due = max(due, step + 3 + free // 2 + free**3 // (10 * m))
             continue
         j = i
         for turn in range(2):

@@ -1,0 +1,56 @@
+"""Whether covariances are positive semidefinite, by Cholesky's method."""
+
+import numpy as np
+
+from rsvm.arrays import Array, blocks
+from rsvm.compiled import compiled, packed
+
+# Rounding can leave a singular covariance this far, relative to its diagonal, from being PSD.
+TOLERANCE = 1e-8
+# On many small matrices LAPACK spends its time on the calls, so those are taken side by side.
+LANES, LEAST_MATRICES, MAX_SMALL = 40, 256, 50
+
+
+def plainly_psd(stack: Array) -> bool:
+    """Whether all are finite, exactly symmetric, and PSD but for rounding."""
+    m, n, _ = stack.shape
+    test = _side_by_side if m >= LEAST_MATRICES and n <= MAX_SMALL else _by_lapack
+    return all(test(packed(stack[i])) for i in blocks(m, n * n, 1 << 18))
+
+
+def _by_lapack(stack: Array) -> bool:
+    if not np.array_equal(stack, stack.mT):
+        return False
+    padded = stack.copy()
+    diagonal = np.einsum("ijj->ij", padded)
+    diagonal += TOLERANCE * diagonal + 1e-300
+    try:
+        return bool(np.isfinite(np.einsum("ijj->", np.linalg.cholesky(padded))))
+    except np.linalg.LinAlgError:
+        return False
+
+
+@compiled
+def _side_by_side(stack: Array) -> bool:
+    m, n, _ = stack.shape
+    L, passes = np.empty((n, n, LANES)), True
+    for start in range(0, m, LANES):
+        count = min(LANES, m - start)
+        for p in range(count):
+            one = stack[start + p]
+            for i in range(n):
+                for j in range(i):
+                    L[i, j, p], passes = one[i, j], passes & (one[i, j] == one[j, i])
+                L[i, i, p] = one[i, i] * (1 + TOLERANCE) + 1e-300
+        for j in range(n):
+            for i in range(j, n):
+                for h in range(j):
+                    for p in range(count):
+                        L[i, j, p] -= L[i, h, p] * L[j, h, p]
+                for p in range(count):
+                    if i > j:
+                        L[i, j, p] *= L[j, j, p]
+                    else:  # the diagonal holds reciprocals
+                        passes &= (L[j, j, p] > 0) & (L[j, j, p] < np.inf)
+                        L[j, j, p] = 1 / np.sqrt(L[j, j, p])
+    return passes
