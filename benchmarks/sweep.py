@@ -3,11 +3,10 @@
 It needs the git history. Both run through Snakemake on two cores, so each job's start counts.
 """
 
-import io
 import os
+import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -40,8 +39,8 @@ def trained(code, folder, *targets):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         then, now, release = (Path(temporary, name) for name in ("then", "now", "release"))
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(release, filter="data")
+        subprocess.run(["git", "archive", RELEASE, "-o", f"{release}.zip"], cwd=ROOT, check=True)
+        shutil.unpack_archive(f"{release}.zip", release)
         theirs = trained(release, then)
         cells = [path.relative_to(then) for path in then.glob("results/*/fits/*/*.parquet")]
         ours = trained(ROOT, now, *cells)

@@ -1,6 +1,7 @@
 """Inner loops that Numba compiles on their first call, and then keeps on disk.
 
-A small fit is a few hundred thousand operations, which NumPy's cost per call would dwarf.
+A small fit is a few hundred thousand operations, which NumPy's cost per call would dwarf. The
+largest arrays are made outside and passed in, as only NumPy asks the system for huge pages.
 """
 
 import hashlib

@@ -247,3 +247,20 @@ def test_a_guarantee_about_true_values_rests_on_the_prior(spread, holds):
     model = RobustSVC("chebyshev", epsilon=0.1).fit(deconvolver.transform(observe(true, rng)), y)
     violated = y * model.decision_function(true) < 1 - model.slack_
     assert not model.collapsed_ and (violated.mean() <= 0.1) == holds
+
+
+@pytest.mark.parametrize("correlated", [False, True])
+def test_rows_with_the_same_errors_fare_as_if_those_differed_by_rounding(correlated):
+    rng = np.random.default_rng(0)
+    X, S = clusters(300, 3, 2, rng), COV / 4 if correlated else np.diag([0.3, 1, 0])
+    same, apart = (
+        UncertainData(X, cov=S * (1 + step * np.arange(len(X)))[:, None, None])
+        for step in (0, 1e-14)
+    )
+    models = [Deconvolver(2).fit(data) for data in (same, apart)]
+    np.testing.assert_allclose(models[0].covariances_, models[1].covariances_, rtol=1e-6)
+    found = models[0].transform(same)
+    for i in (0, 150):
+        mean, cov = literal(models[0], X[i], S)
+        np.testing.assert_allclose(found.X[i], mean, atol=1e-9)
+        np.testing.assert_allclose(found.cov[i], cov, atol=1e-9)

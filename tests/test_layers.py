@@ -13,6 +13,7 @@ ROOT = Path(rsvm.__file__).parent
 LAYERS = [
     "arrays errors knobs phrases process progress project schema threads __version__",
     "compiled",
+    "stacks",
     "bernstein data",
     "sets",
     "solvers kernels noise",

@@ -33,6 +33,7 @@ from rsvm.study.train import models
         ({"seeds": 0}, "seeds"),
         ({"name": "../up"}, "name"),
         ({"name": "reference"}, "reserved"),
+        ({"name": "public"}, "reserved"),
         ({"solver": "clarabell"}, "solver 'clarabell'"),
         ({"formulations": ["chebychev"]}, "formulations: unknown name 'chebychev'"),
         ({"datasets": [{"geometry": "wdbc", "noises": ["cauchy"]}]}, "noises: unknown name"),

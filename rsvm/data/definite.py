@@ -4,10 +4,11 @@ import numpy as np
 
 from rsvm.arrays import Array, blocks
 from rsvm.compiled import compiled, packed
+from rsvm.stacks import factorise
 
 # Rounding can leave a singular covariance this far, relative to its diagonal, from being PSD.
 TOLERANCE = 1e-8
-# On many small matrices LAPACK spends its time on the calls, so those are taken side by side.
+# So many small matrices are taken side by side. For a few, loading Numba would not pay.
 LANES, LEAST_MATRICES, MAX_SMALL = 40, 256, 50
 
 
@@ -33,24 +34,15 @@ def _by_lapack(stack: Array) -> bool:
 @compiled
 def _side_by_side(stack: Array) -> bool:
     m, n, _ = stack.shape
-    L, passes = np.empty((n, n, LANES)), True
+    passes = True
     for start in range(0, m, LANES):
         count = min(LANES, m - start)
+        K = np.empty((n, n, count))
         for p in range(count):
             one = stack[start + p]
             for i in range(n):
                 for j in range(i):
-                    L[i, j, p], passes = one[i, j], passes & (one[i, j] == one[j, i])
-                L[i, i, p] = one[i, i] * (1 + TOLERANCE) + 1e-300
-        for j in range(n):
-            for i in range(j, n):
-                for h in range(j):
-                    for p in range(count):
-                        L[i, j, p] -= L[i, h, p] * L[j, h, p]
-                for p in range(count):
-                    if i > j:
-                        L[i, j, p] *= L[j, j, p]
-                    else:  # the diagonal holds reciprocals
-                        passes &= (L[j, j, p] > 0) & (L[j, j, p] < np.inf)
-                        L[j, j, p] = 1 / np.sqrt(L[j, j, p])
+                    K[i, j, p], passes = one[i, j], passes & (one[i, j] == one[j, i])
+                K[i, i, p] = one[i, i] * (1 + TOLERANCE) + 1e-300
+        passes &= factorise(K, np.zeros((n, count)))
     return passes

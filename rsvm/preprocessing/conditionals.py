@@ -7,6 +7,7 @@ import numpy as np
 
 from rsvm.arrays import Array, blocks
 from rsvm.preprocessing.mixture import Conditional, FactorMixture, Mixture, Prior
+from rsvm.stacks import inverse_root
 
 # The variance of a missing value, in squared spreads. A larger one makes a value missing.
 UNKNOWN = 1e60
@@ -31,8 +32,10 @@ class Observations(NamedTuple):
         """The conditionals, in blocks that fit the processor's cache."""
         (m, n), count = self.X.shape, len(prior.weights)
         if isinstance(prior, Mixture):
-            for block in blocks(m, count * n * n, max(1 << 18, 32 * count * n * n)):
-                yield Noisy(self.take(block), prior)
+            alike = all((part == self.S[0]).all() for part in (self.S[-1], self.S))
+            width = n * n if alike else count * n * n
+            for block in blocks(m, width, 1 << 21 if alike else max(1 << 18, 32 * width)):
+                yield Noisy(self.take(block), prior, alike)
         else:
             for block in blocks(m, count * n, 1 << 17):
                 yield Factored(self.take(block), prior)
@@ -41,24 +44,20 @@ class Observations(NamedTuple):
 class Noisy(Conditional):
     """Under full covariances V. With T = V + S, all follows from W, where W'W is T's inverse.
 
-    The rows run along the last axis, so that each step of the factorisation serves all of them.
-    LAPACK would spend most of its time on the calls.
+    The rows run along its last axis. Those whose errors are `alike` share one W.
     """
 
-    def __init__(self, rows: Observations, prior: Mixture) -> None:
-        (b, n), V = rows.X.shape, prior.covariances
-        self.rows, self.prior, self.S = rows, prior, np.ascontiguousarray(rows.S.T)
-        L, W = np.empty((len(V), n, n, b)), np.zeros((len(V), n, n, b))
-        for j in range(n):
-            column = V[:, j:, j, None] - np.einsum("kipb,kpb->kib", L[:, j:, :j], L[:, j, :j])
-            if self.S.ndim == 2:
-                column[:, 0] += self.S[j]
-            else:
-                column += self.S[j:, j]
-            W[:, j, j] = pivot = 1 / np.sqrt(column[:, 0])
-            np.multiply(column, pivot[:, None], out=L[:, j:, j])
-            row = L[:, j, :j] * -pivot[:, None]
-            np.einsum("kpb,kpib->kib", row, W[:, :j, :j], out=W[:, j, :j])
+    def __init__(self, rows: Observations, prior: Mixture, alike: bool) -> None:
+        V, distinct = prior.covariances, rows.S[:1] if alike else rows.S
+        b, n = distinct.shape[:2]
+        self.rows, self.prior, S = rows, prior, np.ascontiguousarray(distinct.T)
+        T, R = np.empty((n, n, b)), np.zeros((len(V), n, n, b))
+        errors = np.einsum("jjb->jb", T) if S.ndim == 2 else T
+        for k, covariance in enumerate(V):
+            T[:] = covariance[:, :, None]
+            errors += S
+            inverse_root(T, np.zeros((n, b)), R[k])
+        W = R.swapaxes(1, 2)
         z = np.einsum("kijb,kjb->kib", W, rows.X.T - prior.means[:, :, None])
         self.W, self.pull = W, np.einsum("kijb,kib->kjb", W, z)  # T^-1 (x - mean)
         self.shift = (V @ self.pull).swapaxes(1, 2)
@@ -69,9 +68,10 @@ class Noisy(Conditional):
         V, q = self.prior.covariances, self.responsibility
         # The sum of q (shift shift' + V - V T^-1 V).
         inner = (self.pull * q[:, None]) @ self.pull.swapaxes(1, 2)
+        shares = q if self.W.shape[-1] > 1 else q.sum(axis=1, keepdims=True)
         for j in range(V.shape[1]):
             row = self.W[:, j, : j + 1]
-            inner[:, : j + 1, : j + 1] -= (row * q[:, None]) @ row.swapaxes(1, 2)
+            inner[:, : j + 1, : j + 1] -= (row * shares[:, None]) @ row.swapaxes(1, 2)
         return (q.sum(axis=1)[:, None, None] * V + V @ inner @ V,)
 
     def posterior(self) -> tuple[Array, Array, Array]:
@@ -80,8 +80,8 @@ class Noisy(Conditional):
         S, variances = self.rows.S, self.rows.variances
         # The covariance is S T^-1 V, which cancels neither for small errors nor for large ones.
         W = np.ascontiguousarray(self.W.transpose(0, 3, 1, 2))
-        gains = (W.swapaxes(2, 3) @ W).reshape(len(V), b * n, n) @ V
-        gain = np.einsum("kb,kbij->bij", q, gains.reshape(-1, b, n, n))
+        gains = (W.swapaxes(2, 3) @ W).reshape(len(V), -1, n) @ V
+        gain = np.einsum("kb,kbij->bij", q, gains.reshape(W.shape))
         cov = S[:, :, None] * gain if S.ndim == 2 else S @ gain
         cov = np.where(variances[:, :, None] <= variances[:, None, :], cov, cov.swapaxes(1, 2))
         pull = self.pull.swapaxes(1, 2)

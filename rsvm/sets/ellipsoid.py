@@ -47,7 +47,7 @@ class Ellipsoid(UncertaintySet):
         squares *= squares
 
         def expand(v: Array, squares: Array) -> Expansion:
-            length, gradient = _lengths(v, squares)
+            length = _lengths(v, squares, gradient := np.empty(squares.shape))
 
             def hessian(alpha: Array) -> Hessian:
                 weights = alpha / length
@@ -64,10 +64,10 @@ class Ellipsoid(UncertaintySet):
 
 
 @compiled
-def _lengths(v: Array, squares: Array) -> tuple[Array, Array]:
-    """sqrt(sum_j squares_ji v_j^2) for each point, and its gradient."""
+def _lengths(v: Array, squares: Array, gradient: Array) -> Array:
+    """sqrt(sum_j squares_ji v_j^2) for each point. It fills in their `gradient`."""
     k, m = squares.shape
-    length, inverse, gradient = np.zeros(m), np.empty(m), np.empty((k, m))
+    length, inverse = np.zeros(m), np.empty(m)
     for j in range(k):
         square = v[j] ** 2
         for i in range(m):
@@ -79,7 +79,7 @@ def _lengths(v: Array, squares: Array) -> tuple[Array, Array]:
         weight = v[j]
         for i in range(m):
             gradient[j, i] = weight * squares[j, i] * inverse[i]
-    return length, gradient
+    return length
 
 
 class CorrelatedEllipsoid(UncertaintySet):

@@ -11,6 +11,7 @@ from rsvm.arrays import Array
 from rsvm.compiled import compiled, packed
 from rsvm.sets.derivatives import Derivatives, Expansion, Hessian
 from rsvm.sets.lifts import Lift
+from rsvm.stacks import inverse_root
 
 MAX_KINDS = 32  # of points, by their class and their far facets
 
@@ -60,7 +61,7 @@ class Multipliers(Derivatives):
         else:
             K = (self.D.swapaxes(1, 2) * self.theta.T[:, None, :]) @ self.D
             K = np.ascontiguousarray(K.transpose(1, 2, 0))
-        self.root = _inverse_root(K)
+        self.root = _root(K)
         self.residual = alpha * self.room - self._apply(self.p) - kappa
         # A flat polytope has no interior: widening it in step with the gap keeps z bounded.
         self.residual += 0.03 * np.minimum(self.z, 1) * kappa
@@ -115,37 +116,18 @@ class Multipliers(Derivatives):
 
 
 @compiled
-def _inverse_root(K: Array) -> Array:
-    """R with R_i R_i' = K_i^-1 for a stack K (n, n, m), by Cholesky's method, in place of K."""
+def _root(K: Array) -> Array:
+    """R with R_i R_i' = K_i^-1. On a face K is singular: the pivots are kept above rounding."""
     n, _, m = K.shape
-    R, largest, floor = np.zeros(K.shape), np.zeros(m), np.empty(m)
+    R, largest, floor = np.zeros(K.shape), np.zeros(m), np.empty((n, m))
     for j in range(n):
         for i in range(m):
             largest[i] = max(largest[i], K[j, j, i])
     for j in range(n):
-        pivot, own = R[j, j], K[j, j]
         for i in range(m):
-            # On a face K is singular to working precision: keep the pivots above rounding.
-            floor[i] = 1e-14 * own[i] + 1e-30 * largest[i] + 1e-200
-        for h in range(j, n):
-            _take_products(K[h, j], K[h], K[j], 0, j)
-        for i in range(m):
-            pivot[i] = 1 / np.sqrt(max(own[i], floor[i]))
-        for h in range(n):
-            if h != j:
-                column = K[h, j] if h > j else R[h, j]
-                _take_products(column, R[h], K[j], h, j)
-                for i in range(m):
-                    column[i] *= pivot[i]
+            floor[j, i] = 1e-14 * K[j, j, i] + 1e-30 * largest[i] + 1e-200
+    inverse_root(K, floor, R)
     return R
-
-
-@compiled
-def _take_products(out: Array, A: Array, B: Array, start: int, stop: int) -> None:
-    for k in range(start, stop):
-        a, b = A[k], B[k]
-        for i in range(len(out)):
-            out[i] -= a[i] * b[i]
 
 
 @compiled

@@ -21,9 +21,8 @@ class Iterate:
         self.lift = lift = derivatives.lift
         self.points, self.flat_rows = np.arange(len(problem.y)), problem.flat_rows
         # x @ A is the change in the rows, less their nonlinear support functions.
-        A = _linear_part(
-            problem.X, problem.centre, problem.y, lift.copies, lift.extra, lift.smoothing
-        )
+        A = np.empty((lift.size + 1, len(problem.y)))
+        _linear_part(A, problem.X, problem.centre, problem.y, lift.copies, lift.smoothing)
         self.penalty = np.zeros((2, lift.size + 1))  # R's quadratic and linear coefficients
         if problem.regulariser.q is None:
             self.penalty[0, : lift.core] = 1
@@ -126,8 +125,9 @@ class Iterate:
         self.derivatives.advance(length)
         curved, self.hessian = self.is_curved, None
         # (2) is linearised too: shorten the step until the sets' curvature barely spoils it.
+        self.pairs = np.empty(pairs.shape)
         for _ in range(40):
-            self.x, self.pairs = moved(x, dx, pairs, steps, length)
+            self.x = moved(x, dx, pairs, steps, length, self.pairs)
             self._expand()
             allowed = self.trust * self.complementarity
             if (
@@ -171,10 +171,9 @@ class Iterate:
 
 
 @compiled
-def _linear_part(X: Array, centre: Array, y: Array, copies: int, extra: int, price: bool) -> Array:
+def _linear_part(A: Array, X: Array, centre: Array, y: Array, copies: int, price: bool) -> None:
     """A column per point, and a last row for b. At a `price`, a smoothing falls with the gap."""
     m, n = X.shape
-    A = np.empty((copies * n + extra + 1, m))
     for start in range(0, m, 64):  # a transposition, in pieces that stay in the cache
         for j in range(n):
             for i in range(start, min(start + 64, m)):
@@ -182,7 +181,6 @@ def _linear_part(X: Array, centre: Array, y: Array, copies: int, extra: int, pri
     for j in range(n, len(A)):
         for i in range(m):
             A[j, i] = -A[j - n, i] if j < copies * n else price if j < len(A) - 1 else -y[i]
-    return A
 
 
 @compiled

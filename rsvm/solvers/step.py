@@ -175,16 +175,16 @@ def _correct(aim: Array, pairs: Array, steps: Array, length: float, floor: float
 
 
 @compiled
-def moved(x: Array, dx: Array, pairs: Array, steps: Array, length: float) -> tuple[Array, Array]:
-    """x and the pairs, that far along their steps."""
-    ahead, after = np.empty(len(x)), np.empty(pairs.shape)
+def moved(x: Array, dx: Array, pairs: Array, steps: Array, length: float, after: Array) -> Array:
+    """x, that far along its step. `after` gets the pairs there."""
+    ahead = np.empty(len(x))
     for j in range(len(x)):
         ahead[j] = x[j] + length * dx[j]
     for i in range(steps.shape[1]):
         after[0, i] = pairs[0, i] + length * steps[0, i]
         after[1, i] = pairs[1, i] + length * steps[1, i]
         after[2, i] = pairs[2, i]
-    return ahead, after
+    return ahead
 
 
 @compiled

@@ -119,7 +119,7 @@ def _known(key: str, names: Iterable[str], known: Iterable[str]) -> None:
 
 def _check_names(study: Study) -> None:
     formulations, laws = registries(study.plugins)
-    if study.name in ("reference", "examples"):
+    if study.name in ("reference", "examples", "public"):
         raise ValueError(f"name: {study.name!r} is reserved for committed files")
     _known("formulations", study.formulations or [], formulations)
     _known("knobs", study.knobs, formulations)

@@ -60,7 +60,8 @@ def study_code(*names):
 
 
 PLUGINS = [str(path) for path in study.plugins]
-LAWS = code("arrays.py", "compiled.py", "threads.py", "data/*.py", "sets/*.py", "noise/*.py")
+LAWS = code("arrays.py", "compiled.py", "stacks.py", "threads.py")
+LAWS += code("data/*.py", "sets/*.py", "noise/*.py")
 MODELS = LAWS + code("bernstein.py", "knobs.py", "solvers/*.py", "kernels/*.py")
 MODELS += code("formulations/*.py", "estimators/*.py", "selection/grids.py")
 POINTS = study_code("datasets/*", "seeds") + code("reading/*.py", "preprocessing/*.py")
