@@ -13,7 +13,15 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
 
-from rsvm import CollapseWarning, RobustSVC, RobustSVR, UncertainData, UncertainScaler, fit_grid
+from rsvm import (
+    CollapseWarning,
+    RobustSVC,
+    RobustSVR,
+    UncertainData,
+    UncertainScaler,
+    fit_grid,
+    violation_rates,
+)
 from rsvm.errors import InseparableError
 from rsvm.formulations import FORMULATIONS
 
@@ -120,3 +128,17 @@ def test_the_worst_points_of_many_classes_are_built_one_machine_at_a_time():
     for key in (-1, (3, slice(5), 2), slice(2, 9, 3), ([1, 0], 7), (..., 0)):
         np.testing.assert_array_equal(points[key], np.asarray(points)[key])
     np.testing.assert_array_equal((points - data.X).reshape(-1), (points[:] - data.X).ravel())
+
+
+@pytest.mark.parametrize("classes", [2, 12])
+def test_the_rates_of_a_kernels_grid_are_each_models_own(classes):
+    y, blank = np.arange(len(Y)) % classes, RobustSVC("ball", kernel="rbf", n_landmarks=20)
+    models = fit_grid(blank, DATA, y, {"C": [1, 100], "eta": [0, 0.1]})
+    assert len({id(model.features_) for model in models}) == 1
+    models.insert(1, RobustSVC("nominal", kernel="rbf", gamma=3).fit(DATA, y))
+    options = {"noise": "uniform_box", "n_samples": 100}
+    together = violation_rates(models, DATA, y, **options).set_index("model")
+    assert together.violation.any()
+    for k, model in enumerate(models):
+        alone = violation_rates(model, DATA, y, **options).drop(columns="model")
+        np.testing.assert_array_equal(together.loc[k], alone)

@@ -68,7 +68,8 @@ class SubjectCovariances:
 
     def diagonal(self, *axes: int) -> Array:
         """The variances, (m, n)."""
-        return np.outer(self.weight, self.pool.diagonal()) + (self.own**2).sum(1) + self.variance
+        own = np.einsum("irj,irj->ij", self.own, self.own)
+        return np.outer(self.weight, self.pool.diagonal()) + own + self.variance
 
     def mapped(self, j: Array | slice, scale: Array) -> Self:
         """Those of the features j, each divided by its scale."""

@@ -1,18 +1,21 @@
 """A fitted model as the noise meets it, whether it stands alone or ends a pipeline."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rsvm.arrays import Array
+from rsvm.arrays import Array, blocks
 from rsvm.data import UncertainData, as_uncertain
 from rsvm.evaluation.events import Planes
 
 if TYPE_CHECKING:  # the study's sampling jobs do without scikit-learn
     from rsvm.estimators.base import RobustSVM
-    from rsvm.estimators.fitted import Constraints
+    from rsvm.estimators.fitted import Constraints, Fitted
+
+MAX_MACHINES = 100  # whose scores are held at once
 
 
 @dataclass(frozen=True)
@@ -46,16 +49,43 @@ class Unwrapped:
         """Those to which the points are held."""
         return self.estimator.constraints(self.scaled, y)
 
-    def scores(self, X: Array) -> Array:
-        """Each machine's score of other points."""
+    def scores(self, X: Array, fitted: "Fitted | None" = None) -> Array:
+        """Each machine's score of other points. `fitted` stands in for the estimator's."""
         for scaler in self.scalers:
             X = (X - scaler.center_) / scaler.scale_
-        return self.estimator.fitted_.scores(X)
+        return (fitted or self.estimator.fitted_).scores(X)
 
     def plane(self, y: Any) -> Planes:
         """The model in the data's units."""
         found, W = self.constraints(y), self.estimator.coef_ / self.scale
         return Planes(W, found.sign.T, found.margin.T, found.clearance.T)
+
+
+class Scorer:
+    """Scores other points by several models. Those of one grid evaluate their kernel once."""
+
+    def __init__(self, models: dict[int, Unwrapped]) -> None:
+        alike: dict[Any, list[int]] = {}
+        fitted = {k: model.estimator.fitted_ for k, model in models.items()}
+        for k, each in fitted.items():
+            key = (
+                (k,) if each.features is None else (id(each.features), *map(id, models[k].scalers))
+            )
+            alike.setdefault(key, []).append(k)
+        self.groups = []
+        for keys in alike.values():
+            for part in blocks(len(keys), len(fitted[keys[0]].coef), MAX_MACHINES):
+                W = [fitted[k].coef for k in keys[part]]
+                b = np.concatenate([fitted[k].intercept for k in keys[part]])
+                joint = replace(fitted[keys[0]], coef=np.vstack(W), intercept=b)
+                ends = np.cumsum([len(w) for w in W[:-1]], dtype=int)
+                self.groups.append((keys[part], models[keys[0]].scalers, joint, ends))
+
+    def __call__(self, points: Array) -> Iterator[tuple[int, Array]]:
+        """Each model's key, with its machines' scores."""
+        for group, scalers, joint, ends in self.groups:
+            X = reduce(lambda X, scaler: (X - scaler.center_) / scaler.scale_, scalers, points)
+            yield from zip(group, np.split(joint.scores(X), ends, axis=1), strict=True)
 
 
 def unwrap(model: Any, data: Any) -> Unwrapped:

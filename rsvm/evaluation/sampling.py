@@ -13,7 +13,7 @@ from rsvm.data import UncertainData, checks
 from rsvm.evaluation.counting import batch_sizes, count_events, point_stream
 from rsvm.evaluation.events import TOLERANCE, Planes, rate_table
 from rsvm.evaluation.intervals import clopper_pearson
-from rsvm.evaluation.pipelines import Unwrapped, unwrap_all
+from rsvm.evaluation.pipelines import Scorer, Unwrapped, unwrap_all
 
 
 def violation_rates(
@@ -72,12 +72,13 @@ def violation_rates(
             planes = Planes.stack([listed[k].plane(y) for k in flat])
             hits[:, flat] = count_events(planes, source, n_samples, seed)
         judges = {k: _Judge(listed[k], y) for k in here if not listed[k].is_plane}
+        scorer = Scorer({k: listed[k] for k in judges})
         for i in range(len(data) if judges else 0):
             rng = point_stream(seed, i)
             for size in batch_sizes(n_samples, data.shape[1]):
                 points = data.X[i] + source.perturbations(rng, i, size)
-                for k, judge in judges.items():
-                    hits[:, k, i] += judge.count(i, points)
+                for k, scores in scorer(points):
+                    hits[:, k, i] += judges[k].count(i, scores)
     return rate_table(hits / n_samples, *clopper_pearson(hits[0], n_samples))
 
 
@@ -113,21 +114,22 @@ def replicate_rates(
     checks.refuse(subject < 0, "groups names a subject that is not in data")
     judges = [_Judge(model, y) for model in unwrap_all(models, data)]
     hits, draws = np.zeros((3, len(judges), len(data))), np.bincount(subject, minlength=len(data))
+    scorer = Scorer({k: judge.model for k, judge in enumerate(judges)})
     for i, own in pd.Series(subject).groupby(subject).indices.items():
-        hits[:, :, i] = np.transpose([judge.count(i, points[own]) for judge in judges])
+        for k, scores in scorer(points[own]):
+            hits[:, k, i] = judges[k].count(i, scores)
     return rate_table(divide(hits, draws, fill=np.nan), *clopper_pearson(hits[0], draws))
 
 
 class _Judge:
-    """Evaluates the real model, kernel and all, on perturbed inputs."""
+    """Counts the events from the real model's scores of perturbed inputs."""
 
     def __init__(self, model: Unwrapped, y: ArrayLike) -> None:
         self.model, self.y, found = model, np.ravel(y), model.constraints(y)
         self.sides = found.sign, found.offset, found.slack
 
-    def count(self, i: int, points: Array) -> tuple[float, float, float]:
+    def count(self, i: int, scores: Array) -> tuple[float, float, float]:
         (sign, offset, slack), classes = self.sides, self.model.estimator.fitted_.classes
-        scores = self.model.scores(points)
         margin = sign[i] * scores
         size = np.abs(offset[i]) + slack[i]
         rounding = 1e-8 * np.minimum(size, 1) + 8 * EPS * size  # a kernel's whitening costs digits

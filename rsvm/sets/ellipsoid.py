@@ -21,6 +21,7 @@ from rsvm.sets.programs import apply_transposed
 
 # The rows cov_i w, the variances w' cov_i w, and a function that sums the cov_i with weights.
 Along = tuple[Array, Array, Callable[[Array], Array]]
+MAX_DENSE_NUMBERS = 1 << 23
 
 
 class Ellipsoid(UncertaintySet):
@@ -148,7 +149,7 @@ class CorrelatedEllipsoid(UncertaintySet):
 
 
 class SubjectEllipsoid(CorrelatedEllipsoid):
-    """The same for `SubjectCovariances`, which the native solver never multiplies out."""
+    """The same for `SubjectCovariances`, which are multiplied out only where that costs little."""
 
     def __init__(self, cov: SubjectCovariances, kappa: float = 1.0) -> None:
         self.cov, self.kappa = cov, kappa
@@ -157,6 +158,12 @@ class SubjectEllipsoid(CorrelatedEllipsoid):
         cov = self.cov
         variance = cov.weight * _variance(cov.pool, G, G @ cov.pool) + row_dot(cov.variance, G**2)
         return self.kappa * np.sqrt(variance + ((cov.own @ G[:, :, None]) ** 2).sum(axis=(1, 2)))
+
+    def derivatives(self, sign: Array, split: bool = False) -> Derivatives:
+        m, rank, n = self.cov.own.shape
+        if 3 * rank >= n and m * n * n <= MAX_DENSE_NUMBERS:  # a step then costs n^2, not rank n^2
+            return CorrelatedEllipsoid(self.cov.dense, self.kappa).derivatives(sign, split)
+        return super().derivatives(sign, split)
 
     def _parameters(self, sign: Array) -> tuple[Array, ...]:
         return self.cov.weight, self.cov.own.T, self.cov.variance.T

@@ -1,4 +1,4 @@
-"""One model, held to its promise."""
+"""Models, held to their promises."""
 
 from typing import Any
 
@@ -13,15 +13,14 @@ from rsvm.study.seeds import seed_of
 
 
 def judged(
-    model: RobustSVC, sample: Sample, law: NoiseLaw | str, draws: int, *identity: object
-) -> dict[str, Any]:
-    """The model's claim, and the verdict on it."""
-    rates = violation_rates(model, *sample, noise=law, n_samples=draws, seed=seed_of(*identity))
-    hits = np.rint(rates.violation.to_numpy() * draws)[None]
-    verdict = {key: value[0] for key, value in judge(hits, draws, model.bound_).items()}
-    claim = {
-        "formulation": model.formulation_,
-        "collapsed": model.collapsed_,
-        "bound": model.bound_,
-    }
-    return claim | verdict
+    models: list[RobustSVC], sample: Sample, law: NoiseLaw | str, draws: int, *identity: object
+) -> list[dict[str, Any]]:
+    """Each model's claim, and the verdict on it."""
+    rates = violation_rates(models, *sample, noise=law, n_samples=draws, seed=seed_of(*identity))
+    hits = np.rint(rates.violation.to_numpy() * draws).reshape(len(models), -1)
+    verdicts = judge(hits, draws, np.array([model.bound_ for model in models]))
+    return [
+        {"formulation": model.formulation_, "collapsed": model.collapsed_, "bound": model.bound_}
+        | {key: values[k] for key, values in verdicts.items()}
+        for k, model in enumerate(models)
+    ]

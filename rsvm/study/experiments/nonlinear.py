@@ -1,10 +1,12 @@
 """Kernel models, held to their promise by perturbing the inputs of the real classifier."""
 
+import warnings
 from typing import Any
 
 import pandas as pd
 
-from rsvm.estimators.base import fit_quietly
+from rsvm.errors import CollapseWarning
+from rsvm.estimators.grid import fit_grid
 from rsvm.estimators.svc import RobustSVC
 from rsvm.study.config import SideStudies
 from rsvm.study.experiments.curved import KERNEL_C, SHAPES, curved
@@ -17,10 +19,9 @@ def run(config: SideStudies) -> pd.DataFrame:
     """A row for each shape and model, with its verdict and test error."""
     m, draws = config.experiments.nonlinear_points, config.experiments.nonlinear_draws
     cases: list[tuple[str, dict[str, Any]]] = [
-        (noise, {"formulation": "chebyshev", "kernel": kernel, "epsilon": epsilon, "noise": noise})
+        (noise, {"formulation": "chebyshev", "kernel": kernel, "noise": noise})
         for noise in ("gaussian", "uniform_box")
         for kernel in ("rbf", "poly")
-        for epsilon in RISKS
     ]
     cases += [("uniform_box", {"formulation": k, "kernel": "rbf"}) for k in ("nominal", "interval")]
     cases += [("uniform_ball", {"formulation": "ball", "kernel": "rbf"})]
@@ -28,11 +29,14 @@ def run(config: SideStudies) -> pd.DataFrame:
     for shape in SHAPES:
         for noise, params in cases:
             sample, test = curved(shape, m, noise, "train"), curved(shape, 2000, noise, "test")
-            model = RobustSVC(C=KERNEL_C, coef0=1, n_landmarks=100, solver=config.solver, **params)
-            fit_quietly(model, *sample)
-            rows.append(
+            blank = RobustSVC(C=KERNEL_C, coef0=1, n_landmarks=100, solver=config.solver, **params)
+            with warnings.catch_warnings(action="ignore", category=CollapseWarning):
+                models = fit_grid(blank, *sample, {"epsilon": RISKS} if "noise" in params else {})
+            verdicts = judged(models, sample, noise, draws, "nonlinear", shape, noise)
+            rows += [
                 {"dataset": shape, "noise": noise, "kernel": model.kernel}
-                | judged(model, sample, noise, draws, "nonlinear", shape, noise)
+                | verdict
                 | {"test_error": 1 - model.score(*test)}
-            )
+                for model, verdict in zip(models, verdicts, strict=True)
+            ]
     return pd.DataFrame(rows)

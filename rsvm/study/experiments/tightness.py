@@ -57,7 +57,7 @@ def run(config: SideStudies) -> pd.DataFrame:
         return fit_quietly(RobustSVC(name, solver=config.solver, **knobs), *sample)
 
     def check(case: str, model: RobustSVC, sample: Sample, law: NoiseLaw | str) -> None:
-        verdict = judged(model, sample, law, draws, "tightness", case, model.bound_)
+        (verdict,) = judged([model], sample, law, draws, "tightness", case, model.bound_)
         rows.append({"case": case, "n": sample.data.shape[1], **verdict})
 
     def ordinary(n: int) -> Sample:
