@@ -68,9 +68,7 @@ class Scorer:
         alike: dict[Any, list[int]] = {}
         fitted = {k: model.estimator.fitted_ for k, model in models.items()}
         for k, each in fitted.items():
-            key = (
-                (k,) if each.features is None else (id(each.features), *map(id, models[k].scalers))
-            )
+            key = id(each.features or each), *map(id, models[k].scalers)
             alike.setdefault(key, []).append(k)
         self.groups = []
         for keys in alike.values():
@@ -79,13 +77,12 @@ class Scorer:
                 b = np.concatenate([fitted[k].intercept for k in keys[part]])
                 joint = replace(fitted[keys[0]], coef=np.vstack(W), intercept=b)
                 ends = np.cumsum([len(w) for w in W[:-1]], dtype=int)
-                self.groups.append((keys[part], models[keys[0]].scalers, joint, ends))
+                self.groups.append((keys[part], models[keys[0]], joint, ends))
 
     def __call__(self, points: Array) -> Iterator[tuple[int, Array]]:
         """Each model's key, with its machines' scores."""
-        for group, scalers, joint, ends in self.groups:
-            X = reduce(lambda X, scaler: (X - scaler.center_) / scaler.scale_, scalers, points)
-            yield from zip(group, np.split(joint.scores(X), ends, axis=1), strict=True)
+        for keys, first, joint, ends in self.groups:
+            yield from zip(keys, np.split(first.scores(points, joint), ends, axis=1), strict=True)
 
 
 def unwrap(model: Any, data: Any) -> Unwrapped:
