@@ -1,6 +1,6 @@
 """The model file: versioned JSON, which runs no code when it is opened.
 
-Version 2 only adds keys, and each has the default under which version 1 means what it meant.
+Version 2 adds keys, and each has the default under which version 1 means what it meant.
 """
 
 from dataclasses import asdict, astuple
