@@ -21,7 +21,7 @@ from rsvm.solvers import Problem, Solution, solve
 from rsvm.solvers.dense import dot
 from rsvm.solvers.smo import linear_smo
 
-MAX_SMO_ROWS = 400  # its time grows with their square
+MAX_RESUMED_ROWS = 400  # the time of SMO grows with their square
 
 
 class BestCase(Formulation):
@@ -77,7 +77,7 @@ class _Search:
         self.n_iter, self.reach = 0, (problem.y * radius)[:, None]
         # Short moves leave the points' centre and scale as they are.
         self.is_near = radius.max() < problem.scale.min() and not problem.is_hard
-        is_small = len(radius) <= MAX_SMO_ROWS and not problem.is_hard
+        is_small = len(radius) <= MAX_RESUMED_ROWS and not problem.is_hard
         self.resumes, self.alpha = is_small and solver in ("auto", "native"), NOTHING
 
     def solved(self, u: Array, tol: float) -> Solution | None:

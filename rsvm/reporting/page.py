@@ -16,7 +16,7 @@ import pandas as pd
 from rsvm.reporting.atomic import write_text
 from rsvm.reporting.tables import numeric_columns, rows_of
 
-LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "cvxpy", "clarabel", "matplotlib")
+LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "pandas", "cvxpy", "clarabel", "matplotlib")
 
 
 class Answer(NamedTuple):
