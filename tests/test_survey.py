@@ -6,6 +6,7 @@ import pytest
 from problems import blobs
 from scipy.linalg import sqrtm
 from scipy.stats import norm
+from sklearn.base import clone
 from sklearn.svm import SVC
 
 from rsvm import RobustSVC, UncertainData
@@ -210,3 +211,5 @@ def test_best_case_ends_where_a_search_by_the_conic_solver_does(m, n, C):
     data, y = blobs(m, n, seed=n, noise=0.2)
     ours, conic = (RobustSVC("best_case", C=C, solver=k).fit(data, y) for k in ("auto", "clarabel"))
     assert ours.objective_ == pytest.approx(conic.objective_, rel=1e-4)
+    far = clone(ours).fit(UncertainData(data.X + 1e6, radius=data.radius), y)
+    assert far.objective_ == pytest.approx(ours.objective_, rel=1e-4)

@@ -50,8 +50,9 @@ class BestCase(Formulation):
             found += [search.descend(u, rough) for u in _spread(rng, n, 10)]
         best = min(found, key=lambda each: each.objective)
         search.visited.clear()
-        start = search.descend(best.u, tol).start if best.u.any() else best.start
-        if (solution := search.solved(start, tol)) is None:
+        if best.u.any() and (polished := search.descend(best.u, tol)).objective < np.inf:
+            best = polished
+        if (solution := search.solved(best.start, tol)) is None:
             raise InseparableError
         return replace(solution, n_iter=search.n_iter)
 
@@ -107,10 +108,11 @@ class _Search:
         if self.resumes:
             X, y, cost = problem.X, problem.y, problem.cost
             w, objective, gap, alpha = _resumed(X, y, cost, self.radius, u, self.alpha)
-            if gap <= tol * objective and objective < 0.999 * problem.flat_objective:
+            self.resumes = abs(gap) <= tol * objective
+            # Near a collapse, only a certificate can tell.
+            if self.resumes and objective < 0.999 * problem.flat_objective:
                 self.alpha = alpha
                 return _Step(objective, u, _unit(w))
-            self.resumes = gap <= tol * objective  # near a collapse, only a certificate can tell
         if (solution := self.solved(u, tol)) is None:
             return _Step(np.inf, u, 0 * u)
         return _Step(solution.objective, u, _unit(solution.w))
