@@ -7,8 +7,9 @@ largest arrays are made outside and passed in, as only NumPy asks the system for
 import hashlib
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -26,8 +27,12 @@ class Compiled(Generic[P, R]):
         self.python, self.freedoms = function, freedoms
         update_wrapper(self, function)
 
-    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
-        return self._dispatcher(*arguments, **keywords)
+    if TYPE_CHECKING:
+
+        def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R: ...
+
+    else:  # straight to Numba, without a Python frame in between
+        __call__ = property(attrgetter("_dispatcher"))
 
     @cached_property
     def _dispatcher(self) -> Any:

@@ -61,7 +61,7 @@ class EntropyBall(OrthantSet):
         )
 
         def hessian(alpha: Array) -> Hessian:
-            return Hessian(curvature.dot(alpha * tilt), None, columns, alpha * tilt * inverse)
+            return Hessian(curvature.dot(weights := alpha * tilt), columns, weights * inverse)
 
         return Expansion(value, gradient, hessian)
 

@@ -2,23 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.sets.lifts import Lift
 
-NOTHING = np.empty(0)
+NOTHING, NO_MATRIX = np.empty(0), np.empty((0, 0))
 
 
-@dataclass
-class Hessian:
+class Hessian(NamedTuple):
     """diag(diagonal) + dense - columns diag(weights) columns', over the first entries of v."""
 
-    diagonal: Array | None = None
-    dense: Array | None = None
-    columns: Array | None = None
-    weights: Array | None = None
+    diagonal: Array = NOTHING
+    columns: Array = NO_MATRIX
+    weights: Array = NOTHING
+    dense: Array = NO_MATRIX
+
+
+FLAT = Hessian()
 
 
 @dataclass

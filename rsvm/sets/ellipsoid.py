@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from rsvm.arrays import Array, divide, row_dot, square_root
-from rsvm.compiled import compiled
+from rsvm.compiled import compiled, packed
 from rsvm.data.covariances import SubjectCovariances
 from rsvm.sets.base import Conic, UncertaintySet
 from rsvm.sets.derivatives import Derivatives, Expansion, Hessian
@@ -32,7 +32,7 @@ class Ellipsoid(UncertaintySet):
 
     def support(self, G: Array) -> Array:
         scaled = self.std * G
-        return self.kappa * np.sqrt(row_dot(scaled, scaled))
+        return self.kappa * np.sqrt(np.vecdot(scaled, scaled))
 
     def conic(self, G: Any) -> Conic:
         import cvxpy as cp
@@ -52,7 +52,7 @@ class Ellipsoid(UncertaintySet):
 
             def hessian(alpha: Array) -> Hessian:
                 weights = alpha / length
-                return Hessian(squares.dot(weights), None, gradient, weights)
+                return Hessian(squares.dot(weights), gradient, weights)
 
             return Expansion(length, gradient, hessian)
 
@@ -120,8 +120,8 @@ class CorrelatedEllipsoid(UncertaintySet):
                 weights = alpha / length
                 diagonal = np.zeros(lift.size)
                 diagonal[-1] = weights.sum()
-                dense = lift.spread(lift.spread(weighted_sum(square * weights)).T)
-                return Hessian(diagonal, dense, gradient, weights)
+                dense = lift.spread(lift.spread(weighted_sum(square * weights)).T).T
+                return Hessian(diagonal, gradient, weights, packed(dense))
 
             return Expansion(length, gradient, hessian)
 

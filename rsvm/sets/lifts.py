@@ -33,7 +33,9 @@ class Lift:
 
     def start(self, unit: Array, delta: float) -> Array:
         """An interior v with w = 0, given a moderate size for each weight and for the smoothing."""
-        return np.concatenate([np.zeros(self.n), np.full(self.extra, delta)])
+        v = np.zeros(self.size)
+        v[self.n :] = delta
+        return v
 
     def linear_norm(self) -> Array:
         """c such that c.v is the polyhedral norm of w whose kinks this lift removes."""

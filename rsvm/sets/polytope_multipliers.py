@@ -27,7 +27,7 @@ class Multipliers(Derivatives):
         self.lift, self.sign = Lift(D.shape[-1]), sign
         self.D, self.room = D, packed(np.minimum(room, far).T)
         self.scale = np.outer(unit, sign)
-        self.unit = unit
+        self.unit, self.units = unit, np.outer(unit, unit)
         if D.ndim == 2:
             self.outer = np.einsum("kj,kl->jlk", D, D).reshape(-1, len(D))
 
@@ -38,10 +38,10 @@ class Multipliers(Derivatives):
         return fewer
 
     def _apply(self, d: Array) -> Array:
-        return self.D @ d if self.D.ndim == 2 else (self.D @ d.T[:, :, None])[:, :, 0].T
+        return self.D.dot(d) if self.D.ndim == 2 else (self.D @ d.T[:, :, None])[:, :, 0].T
 
     def _adjoint(self, z: Array) -> Array:
-        return self.D.T @ z if self.D.ndim == 2 else (z.T[:, None, :] @ self.D)[:, 0].T
+        return self.D.T.dot(z) if self.D.ndim == 2 else (z.T[:, None, :] @ self.D)[:, 0].T
 
     def _solve(self, g: Array) -> Array:
         return _solved(self.root, packed(g))
@@ -57,7 +57,7 @@ class Multipliers(Derivatives):
         self.alpha, self.z = alpha, own.reshape(-1, m)
         self.theta = self.z / kappa
         if self.D.ndim == 2:
-            K = (self.outer @ self.theta).reshape(n, n, m)
+            K = self.outer.dot(self.theta).reshape(n, n, m)
         else:
             K = (self.D.swapaxes(1, 2) * self.theta.T[:, None, :]) @ self.D
             K = np.ascontiguousarray(K.transpose(1, 2, 0))
@@ -69,7 +69,7 @@ class Multipliers(Derivatives):
         d = self.p / alpha
         self.d = d + self._solve(self._adjoint(self.theta * (self.room - self._apply(d))))
         self.clearance = self.room - self._apply(self.d)
-        return np.einsum("ki,ki,ki->i", self.theta, self.clearance, self.clearance)
+        return _column_dots(self.theta * self.clearance, self.clearance)
 
     def expand(self, v: Array) -> Expansion:
         self.g = self.scale * v[:, None]
@@ -77,16 +77,16 @@ class Multipliers(Derivatives):
         gradient = self.scale * self.d
 
         def hessian(alpha: Array) -> Hessian:
-            return Hessian(dense=flat @ flat.T * self.unit * self.unit[:, None])
+            return Hessian(dense=flat.dot(flat.T) * self.units)
 
-        return Expansion(v @ gradient, gradient, hessian)
+        return Expansion(v.dot(gradient), gradient, hessian)
 
     def constants(self, aim: Array) -> tuple[Array, Array]:
         self.aim = aim.reshape(self.z.shape)
         z = self.aim - self.theta * self.residual
         self.unbalanced = self.g - self._adjoint(z)
         force = self.p - self.alpha * self.d + self._solve(self.unbalanced)
-        return np.einsum("ki,ki->i", self.clearance, z), np.einsum("ji,ji->j", self.scale, force)
+        return _column_dots(self.clearance, z), np.vecdot(self.scale, force)
 
     def follow(self, dv: Array, dalpha: Array) -> tuple[Array, Array]:
         shift = self._solve(self.unbalanced + self.scale * dv[:, None])
@@ -113,6 +113,15 @@ class Multipliers(Derivatives):
 
     def subgradient(self, at: Expansion, alpha: Array, pull: Array, multipliers: Array) -> Array:
         return self.scale * self.p / alpha
+
+
+@compiled
+def _column_dots(A: Array, B: Array) -> Array:
+    out = np.zeros(A.shape[1])
+    for k in range(len(A)):
+        for i in range(len(out)):
+            out[i] += A[k, i] * B[k, i]
+    return out
 
 
 @compiled

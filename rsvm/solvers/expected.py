@@ -85,12 +85,8 @@ class Point:
         assert self.at.hessian is not None
         whole = self.at.hessian(weights := cost * self.density)
         # Its last variable is delta, which stays as it is.
-        hessian = Hessian(
-            None if whole.diagonal is None else whole.diagonal[:n],
-            None if whole.dense is None else whole.dense[:n, :n],
-            None if whole.columns is None else whole.columns[:n],
-            whole.weights,
-        )
+        columns, dense = packed(whole.columns[:n]), packed(whole.dense[:n, :n])
+        hessian = Hessian(whole.diagonal[:n], columns, whole.weights, dense)
         # Where no row is near its kink, b is free. It then stays where the tails last put it.
         diagonal, weights = np.ones(n + 1), weights / self.at.value
         diagonal[-1] = 1e-9 * (cost.dot(self.share) + 1e-300)

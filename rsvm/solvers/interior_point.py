@@ -1,16 +1,17 @@
 """A point near the central path: where it starts, and how it moves. `step` has the equations."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.compiled import compiled, packed
-from rsvm.sets.derivatives import NOTHING, Derivatives, Hessian
+from rsvm.sets.derivatives import FLAT, NO_MATRIX, NOTHING, Derivatives, Hessian
 from rsvm.sets.lifts import faces
-from rsvm.solvers.newton import NO_MATRIX, factorise, is_wide, parts
+from rsvm.solvers.newton import factorise, is_wide
 from rsvm.solvers.problem import Problem
-from rsvm.solvers.step import Direction, bend, measured, moved, predict_and_correct
+from rsvm.solvers.step import Direction, measured, move, predict_and_correct
 
 
 class Iterate:
@@ -30,10 +31,15 @@ class Iterate:
             self.penalty[1, :-1] = lift.linear_norm() / 2
         if derivatives.radius is not None:
             A[:-1] += np.outer(lift.linear_norm(), derivatives.radius)
-        self.hessian: Hessian | None = None
+        self.compliance = NOTHING
         self.A = self.G = A  # G adds the gradients of the h_i
         self._start()
         self._expand()
+
+    @property
+    def x(self) -> Array:
+        """(v, b)."""
+        return self.path[1]
 
     @property
     def alpha(self) -> Array:
@@ -66,7 +72,7 @@ class Iterate:
         alpha, leverage, self.height, mu, unit = _opening(
             self.A, problem.scale, problem.cost, problem.y, rows
         )
-        self.x = np.zeros(lift.size + 1)
+        self.path = np.zeros((2, lift.size + 1))  # the last step of x, and x
         self.x[:-1] = lift.start(unit, self.height)
         own, multipliers = self.derivatives.start(alpha, mu)
         inside = faces(lift.B, self.x)
@@ -96,53 +102,55 @@ class Iterate:
         self.derivatives = self.derivatives.take(i)
         self._expand()
 
-    def _expand(self) -> None:
-        """Evaluate the rows r, and the sets' derivatives, at x."""
-        self.compliance = NOTHING
+    def _expand(
+        self, before: Array = NOTHING, gradient: Array = NO_MATRIX, length: float = 0.0
+    ) -> float:
+        """Evaluate the rows r, and the sets' derivatives, at x. Give the step's bend, if any."""
         if self.derivatives.has_variables:
             self.compliance = self.derivatives.eliminate(self.alpha, *self.own[:2])
-        self.at = self.derivatives.expand(self.x[:-1])
-        self.change, self.rows, self.complementarity, self.objective = measured(
-            self.A, self.flat_rows, self.penalty, self.x, self.at.value, self.pairs
-        )
+        self.at, out = self.derivatives.expand(self.path[1, :-1]), np.zeros((2, len(self.points)))
+        self.complementarity, self.objective, bend = measured(
+            self.A, self.flat_rows, self.penalty, self.path, self.at.value, self.pairs, out,
+            before, gradient, length,
+        )  # fmt: skip
+        self.change, self.rows = out[0], out[1]
+        return bend
 
     def step(self, floor: float) -> bool:
         """Move towards a complementarity of `floor` or more. False on a stall."""
-        at, x, pairs, before = self.at, self.x, self.pairs, self.complementarity
-        gradient, self.hessian = NO_MATRIX, at.hessian(self.alpha) if at.hessian else None
-        if at.gradient is not None and (self.hessian or self.G is self.A):
+        at, x, pairs, before = self.at, self.path[1], self.pairs, self.complementarity
+        gradient, hessian = NO_MATRIX, at.hessian(self.alpha) if at.hessian else FLAT
+        if at.gradient is not None and (at.hessian or self.G is self.A):
             gradient, self.G = packed(at.gradient), self.A.copy() if self.G is self.A else self.G
         run: Any = predict_and_correct
-        system = None
-        if self.derivatives.has_variables or is_wide(self.G, self.hessian):
-            run, system = predict_and_correct.python, self._system
-        dx, steps, length = run(
-            self.A, self.G, gradient, parts(self.hessian), self.compliance, self.penalty,
-            self.lift.B, x, self.rows, pairs, floor, system,
+        system, path, after = None, np.empty(self.path.shape), np.empty((5, pairs.shape[1]))
+        if self.derivatives.has_variables or is_wide(self.G, hessian):
+            run, system = predict_and_correct.python, partial(self._system, hessian)
+        length = run(
+            self.A, self.G, gradient, *hessian, self.compliance, self.penalty, self.lift.B, x,
+            self.rows, pairs, floor, system, path, after,
         )  # fmt: skip
         if not length:
             return False
         self.derivatives.advance(length)
-        curved, self.hessian = self.is_curved, None
+        value, self.path, self.pairs = at.value if self.is_curved else NOTHING, path, after[:3]
         # (2) is linearised too: shorten the step until the sets' curvature barely spoils it.
-        self.pairs = np.empty(pairs.shape)
         for _ in range(40):
-            self.x = moved(x, dx, pairs, steps, length, self.pairs)
-            self._expand()
-            allowed = self.trust * self.complementarity
-            if (
-                not curved
-                or bend(at.value, gradient, dx, length, self.at.value, self.pairs) <= allowed
-            ):
-                break
+            bend = self._expand(value, gradient, length)
+            if not len(value) or bend <= self.trust * self.complementarity:
+                return True
             # Leave four times the gap; or, if the step was short already, halve it.
             left = self.complementarity / before
             length *= max(0.5, (1 - 4 * left) / max(1 - left, 1e-9))
+            move(x, path[0], pairs, length, path, after)
+        self._expand()
         return True
 
-    def _system(self, diagonal: Array, coupling: Array, stiffness: Array) -> Direction | None:
+    def _system(
+        self, hessian: Hessian, diagonal: Array, coupling: Array, stiffness: Array
+    ) -> Direction | None:
         """(5) and (6) on either side, with the set's own variables eliminated."""
-        if (solve := factorise(diagonal, coupling, self.hessian, self.G, stiffness)) is None:
+        if (solve := factorise(diagonal, coupling, hessian, self.G, stiffness)) is None:
             return None
 
         def direction(force: Array, excess: Array, aim: Array) -> tuple[Array, Array, Array, Array]:

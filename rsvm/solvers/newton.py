@@ -10,46 +10,29 @@ import numpy as np
 from scipy.linalg import lapack
 
 from rsvm.arrays import Array
-from rsvm.compiled import compiled, packed
-from rsvm.sets.derivatives import NOTHING, Hessian
+from rsvm.compiled import compiled
+from rsvm.sets.derivatives import Hessian
 from rsvm.solvers.dense import add_combination, add_gram, add_product, cholesky, substitute
 
 # From (force, excess) to (dx, dalpha).
 Solve = Callable[[Array, Array], tuple[Array, Array]]
-NO_MATRIX = np.empty((0, 0))
 
 
-def parts(hessian: Hessian | None) -> tuple[Array, Array, Array, Array]:
-    """Its diagonal, dense part, columns and weights, each empty if it has none."""
-    if hessian is None:
-        return NOTHING, NO_MATRIX, NO_MATRIX, NOTHING
-    diagonal, dense, columns, weights = vars(hessian).values()
-    return (
-        NOTHING if diagonal is None else packed(diagonal),
-        NO_MATRIX if dense is None else packed(dense),
-        NO_MATRIX if columns is None else packed(columns),
-        NOTHING if weights is None else packed(weights),
-    )
-
-
-def is_wide(G: Array, hessian: Hessian | None) -> bool:
+def is_wide(G: Array, hessian: Hessian) -> bool:
     """Whether the side of the rows is the smaller."""
-    if len(G) <= 100:
-        return False
-    _, dense, _, weights = parts(hessian)
-    return len(G) > 1.5 * (G.shape[1] + len(weights)) and not dense.size
+    return len(G) > max(100, 1.5 * (G.shape[1] + len(hessian.weights))) and not hessian.dense.size
 
 
 def factorise(
-    diagonal: Array, coupling: Array, hessian: Hessian | None, G: Array, weights: Array
+    diagonal: Array, coupling: Array, hessian: Hessian, G: Array, weights: Array
 ) -> Solve | None:
     """The last variable is b. `coupling`, unless empty, ties the one before to all earlier ones."""
     if is_wide(G, hessian):
-        whole, curved = diagonal.copy(), parts(hessian)[0]
-        whole[: len(curved)] += curved
+        whole = diagonal.copy()
+        whole[: len(hessian.diagonal)] += hessian.diagonal
         if whole[:-2].all():
-            return _wide(whole, coupling, hessian or Hessian(), G, weights)
-    factor = tall_factor(diagonal, coupling, *parts(hessian), G, weights)
+            return _wide(whole, coupling, hessian, G, weights)
+    factor = tall_factor(diagonal, coupling, *hessian, G, weights)
     return partial(tall_solve, factor, G, weights) if factor.size else None
 
 
@@ -58,13 +41,13 @@ def tall_factor(
     diagonal: Array,
     coupling: Array,
     curved: Array,
-    dense: Array,
     columns: Array,
     scales: Array,
+    dense: Array,
     G: Array,
     weights: Array,
 ) -> Array:
-    """That of M + G diag(weights) G', for the `parts` of a Hessian; empty if there is none."""
+    """That of M + G diag(weights) G', for the parts of a `Hessian`; empty if there is none."""
     k = len(G)
     M, L, size, ridge = np.zeros((k, k)), np.empty((k, k)), np.empty(k), np.zeros(k)
     add_gram(M, G, weights, 1.0)
@@ -107,7 +90,7 @@ def tall_solve(
 
 def _wide(diagonal: Array, coupling: Array, hessian: Hessian, G: Array, weights: Array) -> Solve:
     """Eliminate the weights; solve for the rank-one coefficients and the last two unknowns."""
-    if hessian.columns is not None and hessian.weights is not None:
+    if hessian.weights.size:
         used = hessian.weights > 0
         columns = np.zeros((len(G), used.sum()))
         columns[: len(hessian.columns)] = hessian.columns[:, used]

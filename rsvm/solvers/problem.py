@@ -113,7 +113,7 @@ class Problem:
     @cached_property
     def flat_objective(self) -> float:
         """The objective at w = 0."""
-        return float(self.cost @ np.maximum(self.flat_rows, 0))
+        return float(self.cost.dot(np.maximum(self.flat_rows, 0.0)))
 
     @cached_property
     def derivatives(self) -> Derivatives | None:

@@ -48,7 +48,10 @@ def predict_and_correct(
     A: Array,
     G: Array,
     gradient: Array,
-    hessian: tuple[Array, Array, Array, Array],
+    curved: Array,
+    columns: Array,
+    scales: Array,
+    dense: Array,
     compliance: Array,
     penalty: Array,
     B: Array,
@@ -57,8 +60,13 @@ def predict_and_correct(
     pairs: Array,
     floor: float,
     system: System | None,
-) -> tuple[Array, Array, float]:
-    """The steps of x and of the pairs, and how much of them to take: 0 on a stall.
+    path: Array,
+    after: Array,
+) -> float:
+    """How much of a step to take: 0 on a stall.
+
+    `path` gets the step of x, and x that far along it. `after` gets the pairs there, above the
+    steps of their p and d.
 
     The predictor aims at mu = 0. If it would leave the share `left` of the complementarity, the
     corrector aims at left^3 of it, but not below `floor`, and takes off the term dp dd that (4)
@@ -67,17 +75,16 @@ def predict_and_correct(
     ratio, stiffness, force, diagonal, coupling = _linearise(
         A, G, gradient, compliance, penalty, B, x, pairs
     )
-    dx, steps, aim = x, np.empty((2, len(ratio))), np.zeros(len(ratio))
+    dx, steps, aim = x, after[3:], np.zeros(len(ratio))
     length = left = 0.0
     if system is None:
-        curved, dense, columns, scales = hessian
-        factor = tall_factor(diagonal, coupling, curved, dense, columns, scales, G, stiffness)
+        factor = tall_factor(diagonal, coupling, curved, columns, scales, dense, G, stiffness)
         if not factor.size:
-            return dx, steps, length
+            return 0.0
     else:
         direction = system(diagonal, coupling, stiffness)
         if direction is None:
-            return dx, steps, length
+            return 0.0
     for stage in range(2):
         if stage:
             left = _correct(aim, pairs, steps, min(1.0, length), floor)
@@ -90,7 +97,8 @@ def predict_and_correct(
         _recover(steps, dx, dalpha, B, aim, ratio, pairs)
         length = _reach(pairs, steps)
     length = min(1.0, min(0.9999, max(0.995, 1 - left)) * length)
-    return dx, steps, length if length > 1e-12 and dot(dx, dx) < np.inf else 0.0
+    move(x, dx, pairs, length, path, after)
+    return length if length > 1e-12 and dot(dx, dx) < np.inf else 0.0
 
 
 @compiled
@@ -175,25 +183,40 @@ def _correct(aim: Array, pairs: Array, steps: Array, length: float, floor: float
 
 
 @compiled
-def moved(x: Array, dx: Array, pairs: Array, steps: Array, length: float, after: Array) -> Array:
-    """x, that far along its step. `after` gets the pairs there."""
-    ahead = np.empty(len(x))
+def move(x: Array, dx: Array, pairs: Array, length: float, path: Array, after: Array) -> None:
+    """Fill in `path` and `after` for this length."""
     for j in range(len(x)):
-        ahead[j] = x[j] + length * dx[j]
-    for i in range(steps.shape[1]):
-        after[0, i] = pairs[0, i] + length * steps[0, i]
-        after[1, i] = pairs[1, i] + length * steps[1, i]
+        path[0, j], path[1, j] = dx[j], x[j] + length * dx[j]
+    for i in range(pairs.shape[1]):
+        after[0, i] = pairs[0, i] + length * after[3, i]
+        after[1, i] = pairs[1, i] + length * after[4, i]
         after[2, i] = pairs[2, i]
-    return ahead
 
 
 @compiled
 def measured(
-    A: Array, flat_rows: Array, penalty: Array, x: Array, value: Array, pairs: Array
-) -> tuple[Array, Array, float, float]:
-    """The rows' change since w = 0, the rows, the complementarity, and the iterate's objective."""
-    m, objective = len(value), 0.0
-    change, rows, xi, beta = np.zeros(m), np.empty(m), pairs[0, m:], pairs[1, m:]
+    A: Array,
+    flat_rows: Array,
+    penalty: Array,
+    path: Array,
+    value: Array,
+    pairs: Array,
+    out: Array,
+    before: Array,
+    gradient: Array,
+    length: float,
+) -> tuple[float, float, float]:
+    """The complementarity, the objective and the bend.
+
+    `out`, which is 0, gets the rows' change since w = 0, and the rows. The bend is how far the
+    support functions rose above their tangents at the values `before`, weighted by alpha.
+    """
+    m, x, objective, bend = len(value), path[1], 0.0, 0.0
+    change, rows, xi, beta = out[0], out[1], pairs[0, m:], pairs[1, m:]
+    if len(before):
+        add_combination(rows, path[0], gradient)
+        for i in range(m):
+            bend += pairs[1, i] * (value[i] - before[i] - length * rows[i] - 1e-14 * abs(before[i]))
     add_combination(change, x, A)
     for i in range(m):
         change[i] += value[i]
@@ -202,16 +225,4 @@ def measured(
         rows[i] = flat_rows[i] + change[i]
     for j in range(len(x)):
         objective += (penalty[0, j] * x[j] / 2 + penalty[1, j]) * x[j]
-    return change, rows, dot(pairs[0], pairs[1]), objective
-
-
-@compiled
-def bend(
-    value: Array, gradient: Array, dx: Array, length: float, after: Array, pairs: Array
-) -> float:
-    """How far the support functions rose above their tangents along a step, weighted by alpha."""
-    slope, total = np.zeros(len(value)), 0.0
-    add_combination(slope, dx, gradient)
-    for i in range(len(value)):
-        total += pairs[1, i] * (after[i] - value[i] - length * slope[i] - 1e-14 * abs(value[i]))
-    return total
+    return dot(pairs[0], pairs[1]), objective, bend
