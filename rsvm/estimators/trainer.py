@@ -30,6 +30,7 @@ NAMES = ("n_features_in_", "feature_names_in_")
 TASK = ("multi_class", "class_weight", "tube")
 KERNEL = ("kernel", "gamma", "degree", "coef0", "n_landmarks", "noise")
 PATH = ("eta", "epsilon", "p", "solver", "tol")
+BY_VALUE = (float, str, int, type(None))
 MAX_KEPT_MACHINES = 50  # each keeps its rows and sets, for the next C
 
 
@@ -98,7 +99,7 @@ class Trainer:
 def _key(owner: Any, names: Any) -> tuple[Any, ...]:
     """Numbers and text by their values, and anything else by its identity."""
     values = map(vars(owner).get, names)
-    return tuple([x if x is None or isinstance(x, str | float | int) else (id(x),) for x in values])
+    return tuple([x if isinstance(x, BY_VALUE) else (id(x),) for x in values])
 
 
 def _formulation_key(formulation: Any) -> Any:

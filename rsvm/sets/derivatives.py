@@ -55,7 +55,7 @@ class Derivatives:
     """
 
     has_variables = False
-    trust = 0.15  # the share of the remaining gap that their curvature may spoil in one step
+    trust = 0.15  # the share of the gap that their curvature may spoil in one step
     radius: Array | None = None  # see `NormMultiple`
 
     def __init__(self, lift: Lift, function: Callable[..., Expansion], *parameters: Array) -> None:

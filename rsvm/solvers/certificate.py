@@ -55,7 +55,7 @@ def certify(
         X, centre, y, cost, offset, q, problem.flat_intercept, w, float(shift), protection
     )
     # The model in the user's coordinates, with the slacks that its rounded intercept gives.
-    origin = centre.astype(np.longdouble) @ w
+    origin = centre.astype(np.longdouble).dot(w)
     b = float(at_centre - origin)
     margin, slack, objective, support, alpha = _rows(
         y, cost, offset, q, w, projection, float(b + origin), protection, packed(alpha)

@@ -137,7 +137,7 @@ class Iterate:
         # (2) is linearised too: shorten the step until the sets' curvature barely spoils it.
         for _ in range(40):
             bend = self._expand(value, gradient, length)
-            if not len(value) or bend <= self.trust * self.complementarity:
+            if not len(value) or bend <= self.trust * max(self.complementarity, 0.3 * before):
                 return True
             # Leave four times the gap; or, if the step was short already, halve it.
             left = self.complementarity / before
@@ -165,7 +165,7 @@ class Iterate:
         """w, the intercept's shift, and alpha and a worst perturbation for all of the rows."""
         problem, v, m = self.problem, self.x[:-1], len(self.points)
         multipliers = self.pairs[1, 2 * m : 2 * m + self.lift.B.shape[1]]
-        alpha, pull = np.zeros(len(problem.y)), (self.A @ self.alpha)[:-1]
+        alpha, pull = np.zeros(len(problem.y)), self.A.dot(self.alpha)[:-1]
         alpha[self.points] = self.alpha
         if whole.has_variables:
             d = np.zeros(problem.X.shape)

@@ -20,7 +20,9 @@ Solve = Callable[[Array, Array], tuple[Array, Array]]
 
 def is_wide(G: Array, hessian: Hessian) -> bool:
     """Whether the side of the rows is the smaller."""
-    return len(G) > max(100, 1.5 * (G.shape[1] + len(hessian.weights))) and not hessian.dense.size
+    if len(G) <= 100 or hessian.dense.size:
+        return False
+    return len(G) > 1.5 * (G.shape[1] + len(hessian.weights))
 
 
 def factorise(

@@ -50,7 +50,7 @@ class Solution:
     @property
     def collapsed(self) -> bool:
         """Whether it ignores its input."""
-        return not self.w.any()
+        return not np.count_nonzero(self.w)
 
     @property
     def gap(self) -> float:
