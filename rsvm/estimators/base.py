@@ -68,7 +68,7 @@ class RobustSVM(BaseEstimator, ABC):
     formulation_ = _view(lambda fitted: fitted.formulation.name, "The formulation's name.")
     bound_ = _view(lambda fitted: fitted.bound, "The claimed chance of a violation, at most.")
     collapsed_ = _view(
-        lambda fitted: bool(fitted.collapsed.any()), "Whether any machine has w = 0."
+        lambda fitted: not all(map(np.count_nonzero, fitted.coef)), "Whether any machine has w = 0."
     )
     slack_ = _view(lambda t: _squeezed(t.constraints.slack.T), "Each point's xi.", "training_")
     alpha_ = _view(

@@ -126,7 +126,7 @@ class Path:
         solutions = tuple([self._solve(k, C, solver, tol) for k in range(len(task.machines))])
         W = np.array([getattr(each, "w", np.nan) for each in solutions], float)
         b = np.array([getattr(each, "b", np.nan) for each in solutions], float)
-        if W.shape[1:] != linear.data.shape[1:] or not abs(W.sum() + b.sum()) < np.inf:
+        if W.shape[1:] != linear.data.shape[1:] or not abs(np.vdot(W, W) + b.dot(b)) < np.inf:
             raise ValueError(f"{self.formulation.name} must give a Solution with a finite w and b")
         features = self.kernel.features if self.kernel else None
         fitted = Fitted(self.formulation, self.knobs, features, W, b, task.classes, task.tube)

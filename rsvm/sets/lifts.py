@@ -44,8 +44,8 @@ class Lift:
     @cached_property
     def B(self) -> Array:
         """The faces, one a column: that of (j, sign, peak) is sign v_j + peak v[-1]."""
-        j = np.arange(self.size)[self.bounded]
-        return np.array([j, np.ones_like(j), np.zeros_like(j)])
+        j = range(self.size)[self.bounded]
+        return np.array([j, [1] * len(j), [0] * len(j)], int)
 
     def subgradient(self, gradient: Array, alpha: Array, pull: Array, multipliers: Array) -> Array:
         """Subgradients in w, (n, m), whose alpha-weighted sum cancels `pull` if a kink allows."""

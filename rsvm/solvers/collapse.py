@@ -28,7 +28,7 @@ def balance(problem: Problem, iterate: Iterate, tol: float) -> tuple[Array, Arra
     )
 
     def inside(v: Array) -> Array:
-        return faces(lift.B, np.append(v, 0))
+        return faces(lift.B, np.concatenate([v, [0.0]]))
 
     def evaluate(v: Array) -> tuple[Expansion, float, float]:
         at = derivatives.expand(v)

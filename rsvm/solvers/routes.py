@@ -40,7 +40,7 @@ def _again(problem: Problem, earlier: Certified, tol: float) -> Certified | None
         return None
     if earlier.collapsed and not problem.regulariser.q:
         found = _scaled(problem, earlier, problem.flat_objective / earlier.objective, tol)
-    elif not earlier.slack.any() and (earlier.alpha <= problem.cost).all():
+    elif not np.count_nonzero(earlier.slack) and (earlier.alpha <= problem.cost).all():
         found = _scaled(problem, earlier, 1, tol)
     else:
         return None
