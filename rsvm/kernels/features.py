@@ -101,7 +101,7 @@ class FeatureMap:
 
     def _product(self, X: Array, coefficients: Array) -> Array:
         out = np.empty((len(X), coefficients.shape[1]))
-        for block in blocks(len(X), min(len(self.landmarks), 1000), 1 << 17):
+        for block in blocks(len(X), min(len(self.landmarks), 1000), 1 << 18):
             out[block] = self.kernel(X[block], self.landmarks) @ coefficients
         return out
 

@@ -103,7 +103,7 @@ class Iterate:
         self._expand()
 
     def _expand(
-        self, before: Array = NOTHING, gradient: Array = NO_MATRIX, length: float = 0.0
+        self, before: Array = NOTHING, slope: Array = NOTHING, length: float = 0.0
     ) -> float:
         """Evaluate the rows r, and the sets' derivatives, at x. Give the step's bend, if any."""
         if self.derivatives.has_variables:
@@ -111,32 +111,23 @@ class Iterate:
         self.at, out = self.derivatives.expand(self.path[1, :-1]), np.zeros((2, len(self.points)))
         self.complementarity, self.objective, bend = measured(
             self.A, self.flat_rows, self.penalty, self.path, self.at.value, self.pairs, out,
-            before, gradient, length,
+            before, slope, length,
         )  # fmt: skip
         self.change, self.rows = out[0], out[1]
         return bend
 
     def step(self, floor: float) -> bool:
         """Move towards a complementarity of `floor` or more. False on a stall."""
-        at, x, pairs, before = self.at, self.path[1], self.pairs, self.complementarity
-        gradient, hessian = NO_MATRIX, at.hessian(self.alpha) if at.hessian else FLAT
-        if at.gradient is not None and (at.hessian or self.G is self.A):
-            gradient, self.G = packed(at.gradient), self.A.copy() if self.G is self.A else self.G
-        run: Any = predict_and_correct
-        system, path, after = None, np.empty(self.path.shape), np.empty((5, pairs.shape[1]))
-        if self.derivatives.has_variables or is_wide(self.G, hessian):
-            run, system = predict_and_correct.python, partial(self._system, hessian)
-        length = run(
-            self.A, self.G, gradient, *hessian, self.compliance, self.penalty, self.lift.B, x,
-            self.rows, pairs, floor, system, path, after,
-        )  # fmt: skip
-        if not length:
+        x, pairs, before = self.path[1], self.pairs, self.complementarity
+        path, after = np.empty(self.path.shape), np.empty((6, pairs.shape[1]))
+        if not (length := self._aim(floor, path, after)):
             return False
         self.derivatives.advance(length)
-        value, self.path, self.pairs = at.value if self.is_curved else NOTHING, path, after[:3]
+        value, self.path, self.pairs = self.at.value if self.is_curved else NOTHING, path, after[:3]
+        del self.at  # its gradients are as large as the data
         # (2) is linearised too: shorten the step until the sets' curvature barely spoils it.
         for _ in range(40):
-            bend = self._expand(value, gradient, length)
+            bend = self._expand(value, after[5], length)
             if not len(value) or bend <= self.trust * max(self.complementarity, 0.3 * before):
                 return True
             # Leave four times the gap; or, if the step was short already, halve it.
@@ -145,6 +136,21 @@ class Iterate:
             move(x, path[0], pairs, length, path, after)
         self._expand()
         return True
+
+    def _aim(self, floor: float, path: Array, after: Array) -> float:
+        """`predict_and_correct` from here."""
+        at = self.at
+        gradient, hessian = NO_MATRIX, at.hessian(self.alpha) if at.hessian else FLAT
+        if at.gradient is not None and (at.hessian or self.G is self.A):
+            gradient, self.G = packed(at.gradient), self.A.copy() if self.G is self.A else self.G
+        run: Any = predict_and_correct
+        system = None
+        if self.derivatives.has_variables or is_wide(self.G, hessian):
+            run, system = predict_and_correct.python, partial(self._system, hessian)
+        return run(
+            self.A, self.G, gradient, *hessian, self.compliance, self.penalty, self.lift.B,
+            self.path[1], self.rows, self.pairs, floor, system, path, after,
+        )  # fmt: skip
 
     def _system(
         self, hessian: Hessian, diagonal: Array, coupling: Array, stiffness: Array

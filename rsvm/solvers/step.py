@@ -66,7 +66,7 @@ def predict_and_correct(
     """How much of a step to take: 0 on a stall.
 
     `path` gets the step of x, and x that far along it. `after` gets the pairs there, above the
-    steps of their p and d.
+    steps of their p and d, and the slopes of the support functions along it.
 
     The predictor aims at mu = 0. If it would leave the share `left` of the complementarity, the
     corrector aims at left^3 of it, but not below `floor`, and takes off the term dp dd that (4)
@@ -75,7 +75,7 @@ def predict_and_correct(
     ratio, stiffness, force, diagonal, coupling = _linearise(
         A, G, gradient, compliance, penalty, B, x, pairs
     )
-    dx, steps, aim = x, after[3:], np.zeros(len(ratio))
+    dx, steps, aim = x, after[3:5], np.zeros(len(ratio))
     length = left = 0.0
     if system is None:
         factor = tall_factor(diagonal, coupling, curved, columns, scales, dense, G, stiffness)
@@ -98,6 +98,9 @@ def predict_and_correct(
         length = _reach(pairs, steps)
     length = min(1.0, min(0.9999, max(0.995, 1 - left)) * length)
     move(x, dx, pairs, length, path, after)
+    slope = after[5, : len(rows)]
+    slope.fill(0.0)
+    add_combination(slope, dx, gradient)
     return length if length > 1e-12 and dot(dx, dx) < np.inf else 0.0
 
 
@@ -203,7 +206,7 @@ def measured(
     pairs: Array,
     out: Array,
     before: Array,
-    gradient: Array,
+    slope: Array,
     length: float,
 ) -> tuple[float, float, float]:
     """The complementarity, the objective and the bend.
@@ -213,10 +216,8 @@ def measured(
     """
     m, x, objective, bend = len(value), path[1], 0.0, 0.0
     change, rows, xi, beta = out[0], out[1], pairs[0, m:], pairs[1, m:]
-    if len(before):
-        add_combination(rows, path[0], gradient)
-        for i in range(m):
-            bend += pairs[1, i] * (value[i] - before[i] - length * rows[i] - 1e-14 * abs(before[i]))
+    for i in range(len(before)):
+        bend += pairs[1, i] * (value[i] - before[i] - length * slope[i] - 1e-14 * abs(before[i]))
     add_combination(change, x, A)
     for i in range(m):
         change[i] += value[i]
