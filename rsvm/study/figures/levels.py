@@ -24,7 +24,8 @@ def draw(regimes: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     """The figure, and the numbers that it shows."""
     rows = style.models(at(regimes[regimes["shape"] != "stated"], style.focus, "shape"), "method")
     groups = rows.groupby(["dataset", "training", "shape", "method", "level"], sort=False)
-    table = (100 * groups[["error", "bayes_error"]].mean(skipna=False)).reset_index()
+    means = groups[["error", "bayes_error"]].agg(lambda x: x.mean(skipna=False))
+    table = (100 * means).reset_index()
     datasets, levels = style.chosen(table.dataset.unique()), np.unique(table.level)
     keys = [(name, training) for name in datasets for training in sorted(set(table.training))]
     figure, panels = style.panels(len(keys), 4, aspect=0.8 if style.room > 5 else 0.6, sharex=True)

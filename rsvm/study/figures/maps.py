@@ -33,7 +33,8 @@ def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
         value=fits.eta.fillna(fits.epsilon).fillna(0),
         error=100 * fits.noisy_test_error.mask(fits.collapsed),
     )
-    table = fits.groupby(["model", "knob", "value", "C"]).error.mean(skipna=False).reset_index()
+    errors = fits.groupby(["model", "knob", "value", "C"]).error
+    table = errors.agg(lambda x: x.mean(skipna=False)).reset_index()
     plain = table.error[table.model == "nominal"].dropna()
     table = style.models(
         table.assign(difference=table.error - (plain if len(plain) else table.error).min())

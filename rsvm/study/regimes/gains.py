@@ -62,7 +62,7 @@ def errors(regimes: pd.DataFrame) -> pd.DataFrame:
     rows = [
         dict(zip(keys, key, strict=True))
         | {"bayes_error": group.bayes_error.mean()}
-        | group.groupby("method", sort=False).error.mean(skipna=False).to_dict()
+        | group.groupby("method", sort=False).error.agg(lambda x: x.mean(skipna=False)).to_dict()
         for key, group in _in_order(regimes, keys).groupby(keys, sort=False, dropna=False)
     ]
     return pd.DataFrame(rows, columns=[*keys, "bayes_error", *regimes.method.unique()])
