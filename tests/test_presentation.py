@@ -39,7 +39,7 @@ def texts(figure):
     return {text.get_text() for text in figure.findobj(Text) if text.get_visible()}
 
 
-@pytest.mark.filterwarnings("error", "ignore::DeprecationWarning:matplotlib")
+@pytest.mark.filterwarnings("error", "ignore:.*deprecated - use")  # old Matplotlib's, of pyparsing
 @pytest.mark.parametrize("width", [3.4, 6.9])
 @pytest.mark.parametrize("name", FIGURES)
 def test_each_figure_fits_a_page_and_shows_no_identifier(name, width):
