@@ -39,7 +39,8 @@ def texts(figure):
     return {text.get_text() for text in figure.findobj(Text) if text.get_visible()}
 
 
-@pytest.mark.filterwarnings("error", "ignore:.*deprecated - use")  # old Matplotlib's, of pyparsing
+# An old Matplotlib calls pyparsing by its old names.
+@pytest.mark.filterwarnings("error", "ignore:.*deprecated(,| -) use '")
 @pytest.mark.parametrize("width", [3.4, 6.9])
 @pytest.mark.parametrize("name", FIGURES)
 def test_each_figure_fits_a_page_and_shows_no_identifier(name, width):
