@@ -20,6 +20,9 @@ from rsvm import (
     load_model,
     violation_rates,
 )
+from rsvm.formulations import WorstCase
+from rsvm.sets import OrthantSet
+from rsvm.sets.derivatives import Expansion, Hessian
 from rsvm.study.datasets import GEOMETRIES
 from rsvm.study.datasets.gaussians import Gaussians
 
@@ -41,6 +44,50 @@ def test_a_method_that_is_no_set():
     np.testing.assert_allclose(model.slack_, np.maximum(1 - Y * model.decision_function(DATA), 0))
     assert model.bound_ == 1 and np.isnan(model.gap_) and not hasattr(model, "alpha_")
     assert violation_rates(model, DATA, Y, noise="gaussian").violation.max() > 0.4
+
+
+class Axes(OrthantSet):
+    """An ellipsoid with derivatives of its own, which gives its Hessian's parts as it is told."""
+
+    def __init__(self, std, hessian):
+        self.std, self.hessian = std, hessian
+
+    def sides(self):
+        return [(self.std**2, self.std**2)]
+
+    def expand(self, size, squares):
+        length = np.sqrt((squares * size**2).sum(axis=0) + 1e-300)
+        gradient = squares * size / length
+        return Expansion(
+            length, gradient, lambda a: self.hessian(squares @ (a / length), gradient, a / length)
+        )
+
+    def conic(self, G):
+        raise AssertionError("the native solver must do")
+
+
+@pytest.mark.parametrize("shape", [(40, 3), (12, 70)])
+@pytest.mark.parametrize(
+    "hessian",
+    [
+        lambda diagonal, columns, weights: Hessian(diagonal, None, columns, weights),
+        lambda diagonal, columns, weights: Hessian(diagonal, -columns * weights @ columns.T),
+        lambda diagonal, columns, weights: Hessian(
+            dense=np.diag(diagonal) - columns * weights @ columns.T
+        ),
+    ],
+    ids=["columns", "diagonal and dense", "dense"],
+)
+def test_a_set_with_derivatives_of_its_own(hessian, shape):
+    class Own(WorstCase):
+        name = "own"
+
+        def uncertainty_set(self, data, knobs):
+            return Axes(data.std, hessian)
+
+    data, y = blobs(*shape)
+    expected = RobustSVC("chebyshev", epsilon=0.5, solver="clarabel").fit(data, y).objective_
+    assert RobustSVC(Own(), solver="native").fit(data, y).objective_ == pytest.approx(expected)
 
 
 def test_a_knob_of_ones_own_is_checked_advised_on_and_frozen():

@@ -145,3 +145,24 @@ def facet_room(D: Array, d: Array, X: Array) -> Array:
     """d_i - D_i x_i, and exactly 0 for a facet that passes through x_i but for rounding."""
     room = d - facet_values(D, X)
     return room * (room > 4 * EPS * facet_values(np.abs(D), np.abs(X)))
+
+
+def agreement(arrays: dict[str, Any], std: Array | None, names: Names) -> None:
+    """Raise unless some law has all these fields. `std`, if given, limits the means."""
+    X, lower, upper = arrays["X"], arrays.get("lower"), arrays.get("upper")
+    for name in ("std", "radius"):
+        if name in arrays:
+            refuse(arrays[name] < 0, f"{name} is negative", names)
+    if lower is not None and upper is not None:
+        refuse(lower > upper, "lower is above upper", names)
+        refuse((lower > X) | (upper < X), "X lies outside its bounds lower and upper", names)
+    if "mean_lower" not in arrays:
+        return
+    lo, hi = arrays["mean_lower"], arrays["mean_upper"]
+    refuse(lo > hi, "mean_lower is above mean_upper", names)
+    cause = "no law has these moments: the bounds on the mean lie"
+    if lower is not None and upper is not None:
+        refuse((lo > upper) | (hi < lower), f"{cause} outside lower and upper", names)
+    if std is not None:
+        far = np.maximum(lo - X, X - hi) > std + 4 * EPS * (np.abs(X) + std)
+        refuse(far, f"{cause} further than std from X", names)

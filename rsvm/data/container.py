@@ -8,13 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rsvm.arrays import EPS, Array, blocks
-from rsvm.data import checks, replicates
+from rsvm.arrays import Array, blocks
+from rsvm.data import checks, images, replicates
 from rsvm.data.covariances import SubjectCovariances
 from rsvm.errors import MissingFieldError
 
-POSITIONS = ("X", "lower", "upper", "mean_lower", "mean_upper")
-ARRAYS = (*POSITIONS, "std", "cov", "radius", "D", "d")
+ARRAYS = (*images.POSITIONS, "std", "cov", "radius", "D", "d")
 ANNOTATIONS = (
     "row_labels",
     "column_labels",
@@ -144,25 +143,8 @@ class UncertainData:
         self._check_agreement()
 
     def _check_agreement(self) -> None:
-        X, names = self.X, self.feature_names
-        if self.std is not None:
-            checks.refuse(self.std < 0, "std is negative", names)
-        if self.radius is not None:
-            checks.refuse(self.radius < 0, "radius is negative")
-        if self.lower is not None and self.upper is not None:
-            checks.refuse(self.lower > self.upper, "lower is above upper", names)
-            outside = (self.lower > X) | (self.upper < X)
-            checks.refuse(outside, "X lies outside its bounds lower and upper", names)
-        if self.mean_lower is not None and self.mean_upper is not None:
-            lo, hi = self.mean_lower, self.mean_upper
-            checks.refuse(lo > hi, "mean_lower is above mean_upper", names)
-            cause = "no law has these moments: the bounds on the mean lie"
-            if self.lower is not None and self.upper is not None:
-                outside = (lo > self.upper) | (hi < self.lower)
-                checks.refuse(outside, f"{cause} outside lower and upper", names)
-            if (std := self.marginal_std) is not None:
-                far = np.maximum(lo - X, X - hi) > std + 4 * EPS * (np.abs(X) + std)
-                checks.refuse(far, f"{cause} further than std from X", names)
+        std = None if self.mean_lower is None else self.marginal_std
+        checks.agreement(self.arrays, std, self.feature_names)
 
     @classmethod
     def from_replicates(
@@ -375,20 +357,7 @@ class UncertainData:
         UncertainData
             With every field mapped.
         """
-        new = {k: (v - centre) / scale for k, v in self.arrays.items() if k in POSITIONS}
-        if self.std is not None:
-            new["std"] = self.std / scale
-        if isinstance(self.covariances, SubjectCovariances):
-            new["cov"] = self.covariances.mapped(slice(None), scale)
-        elif self.cov is not None:
-            new["cov"] = self.cov / np.outer(scale, scale)
-        if self.radius is not None:
-            new["radius"] = self.radius / scale.min()
-        if self.D is not None and self.d is not None:
-            room = checks.facet_room(self.D, self.d, self.X)
-            new["D"] = self.D * scale
-            new["d"] = room + checks.facet_values(new["D"], new["X"])
-        return self.replace(**new)
+        return self.replace(**images.standardised(self.arrays, centre, scale))
 
     def __len__(self) -> int:
         return len(self.X)
@@ -414,17 +383,7 @@ class UncertainData:
                 raise KeyError(f"no feature is named {unknown[0]!r}")
             key = [names.index(name) for name in np.atleast_1d(key)]
         j = np.atleast_1d(np.arange(self.shape[1])[key])
-        new = {k: v[:, j] for k, v in self.arrays.items() if k in (*POSITIONS, "std")}
-        if isinstance(self.covariances, SubjectCovariances):
-            new["cov"] = self.covariances.mapped(j, np.ones(len(j)))
-        elif self.cov is not None:
-            new["cov"] = self.cov[..., j[:, None], j]
-        if self.D is not None and self.d is not None:
-            # Keeping only the facets within these columns encloses the polytope's shadow.
-            crossing = np.delete(self.D, j, axis=-1).any(axis=-1)
-            if (crossing & self.D[..., j].any(axis=-1)).any():
-                raise ValueError("a facet of the polytope D ties these columns to the others")
-            new["D"], new["d"] = self.D[..., j], np.where(crossing, 0, self.d)
+        new = images.projected(self.arrays, j)
         return self.replace(**new, column_labels=None if labels is None else labels[j])
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:

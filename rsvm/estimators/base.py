@@ -67,9 +67,7 @@ class RobustSVM(BaseEstimator, ABC):
     features_ = _view(lambda fitted: fitted.features, "The kernel's feature map, or None.")
     formulation_ = _view(lambda fitted: fitted.formulation.name, "The formulation's name.")
     bound_ = _view(lambda fitted: fitted.bound, "The claimed chance of a violation, at most.")
-    collapsed_ = _view(
-        lambda fitted: not all(map(np.count_nonzero, fitted.coef)), "Whether any machine has w = 0."
-    )
+    collapsed_ = _view(lambda fitted: bool(fitted.collapsed.any()), "Whether a machine has w = 0.")
     slack_ = _view(lambda t: _squeezed(t.constraints.slack.T), "Each point's xi.", "training_")
     alpha_ = _view(
         lambda t: _squeezed(gather(t.solutions, t.held, "alpha")), "The multipliers.", "training_"

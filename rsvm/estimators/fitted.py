@@ -114,7 +114,7 @@ class Fitted:
     @property
     def collapsed(self) -> Array:
         """For each machine, whether it ignores its input."""
-        return np.logical_not(self.coef.any(axis=1))
+        return np.array([not np.count_nonzero(w) for w in self.coef])
 
     @property
     def bound(self) -> float:

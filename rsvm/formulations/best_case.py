@@ -89,12 +89,11 @@ class _Search:
             plain = solve(moved.like(problem) if self.is_near else moved, self.solver, tol)
         except InseparableError:
             return None
-        w, length = plain.w, np.sqrt(plain.w.dot(plain.w))
-        slack = np.maximum(1 - plain.margin - self.radius * max(length - u @ w, 0), 0)
+        w = plain.w
         return Solution(
             w,
             plain.b,
-            problem.regulariser(w) + float(problem.cost[slack > 0] @ slack[slack > 0]),
+            _objective(w, plain.margin, u, self.radius, problem.cost),
             alpha=plain.alpha,
             support=plain.support,
             worst_points=problem.X + self.reach * _unit(w),
@@ -147,13 +146,23 @@ def _resumed(
         for j in range(n):
             moved[i, j] = X[i, j] + y[i] * radius[i] * u[j]
     w, b, alpha, steps = linear_smo(moved, y, np.ones(m), cost, m, 1000 + 2 * m, start)
-    square = dot(w, w)
-    objective, gap, further = square / 2, square if steps else np.inf, np.sqrt(square) - dot(u, w)
+    margin, gap = np.empty(m), dot(w, w) if steps else np.inf
     for i in range(m):
-        miss = 1 - y[i] * (dot(moved[i], w) + b)
-        objective += cost[i] * max(miss - radius[i] * further, 0.0)
-        gap += cost[i] * max(miss, 0.0) - alpha[i]
-    return w, objective, gap, alpha
+        margin[i] = y[i] * (dot(moved[i], w) + b)
+        gap += cost[i] * max(1 - margin[i], 0.0) - alpha[i]
+    return w, _objective(w, margin, u, radius, cost), gap, alpha
+
+
+@compiled
+def _objective(w: Array, margin: Array, u: Array, radius: Array, cost: Array) -> float:
+    """(12), from the margins of the points moved along u. Along w they get further."""
+    square = dot(w, w)
+    total, further = square / 2, max(np.sqrt(square) - dot(u, w), 0.0)
+    for i in range(len(margin)):
+        slack = 1 - margin[i] - radius[i] * further
+        if slack > 0:  # a hard margin's cost is infinite
+            total += cost[i] * slack
+    return total
 
 
 def _unit(w: Array) -> Array:

@@ -61,7 +61,8 @@ class EntropyBall(OrthantSet):
         )
 
         def hessian(alpha: Array) -> Hessian:
-            return Hessian(curvature.dot(weights := alpha * tilt), columns, weights * inverse)
+            weights = alpha * tilt
+            return Hessian(curvature.dot(weights), None, columns, weights * inverse)
 
         return Expansion(value, gradient, hessian)
 

@@ -48,7 +48,7 @@ class Ball(UncertaintySet):
 
             def hessian(alpha: Array) -> Hessian:
                 weight = np.atleast_1d((q - 1) * (alpha @ r))
-                return Hessian(weight * normal / v, normal[:, None], weight / length)
+                return Hessian(weight * normal / v, None, normal[:, None], weight / length)
 
             return Expansion(length * r, np.outer(normal, r), hessian)
 
@@ -83,6 +83,7 @@ def _euclidean(v: Array, square: Array) -> Expansion:
         # Two squares that sum to the 2 x 2 form of `moments`.
         ratio = moments[0, 1] / moments[1, 1]
         rest = max(moments[0, 0] - ratio * moments[0, 1], 0)
-        return Hessian(diagonal, plane @ [[1, ratio], [0, 1]], np.array([rest, moments[1, 1]]))
+        columns = plane @ [[1, ratio], [0, 1]]
+        return Hessian(diagonal, None, columns, np.array([rest, moments[1, 1]]))
 
     return Expansion(length, plane @ coordinates, hessian)

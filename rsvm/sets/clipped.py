@@ -43,7 +43,7 @@ class ClippedEllipsoid(OrthantSet):
         return Expansion(
             value,
             gradient,
-            lambda alpha: Hessian(free.dot(alpha) / v, free, alpha * curvature),
+            lambda alpha: Hessian(free.dot(alpha) / v, None, free, alpha * curvature),
         )
 
     def conic(self, G: Any) -> Conic:

@@ -45,7 +45,7 @@ class ClippedCorrelated(Intersection):
             def hessian(alpha: Array) -> Hessian:
                 weights, diagonal = alpha * t, np.zeros(len(v))
                 diagonal[-1], dense = weights.sum(), weights.dot(C.reshape(len(C), -1))
-                return Hessian(diagonal, u, weights, dense.reshape(C.shape[1:]))
+                return Hessian(diagonal, dense.reshape(C.shape[1:]), u, weights)
 
             return Expansion(value, gradient, hessian)
 

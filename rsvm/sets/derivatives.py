@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +11,24 @@ from rsvm.sets.lifts import Lift
 NOTHING, NO_MATRIX = np.empty(0), np.empty((0, 0))
 
 
-class Hessian(NamedTuple):
-    """diag(diagonal) + dense - columns diag(weights) columns', over the first entries of v."""
+class Hessian:
+    """diag(diagonal) + dense - columns diag(weights) columns', over the first entries of v.
 
-    diagonal: Array = NOTHING
-    columns: Array = NO_MATRIX
-    weights: Array = NOTHING
-    dense: Array = NO_MATRIX
+    A part that is not given is kept as an empty array.
+    """
+
+    def __init__(
+        self,
+        diagonal: Array | None = None,
+        dense: Array | None = None,
+        columns: Array | None = None,
+        weights: Array | None = None,
+    ) -> None:
+        self.diagonal = NOTHING if diagonal is None else diagonal
+        self.dense = NO_MATRIX if dense is None else dense
+        self.columns = NO_MATRIX if columns is None else columns
+        self.weights = NOTHING if weights is None else weights
+        self.parts = self.diagonal, self.dense, self.columns, self.weights
 
 
 FLAT = Hessian()

@@ -32,7 +32,7 @@ class Ellipsoid(UncertaintySet):
 
     def support(self, G: Array) -> Array:
         scaled = self.std * G
-        return self.kappa * np.sqrt(np.vecdot(scaled, scaled))
+        return self.kappa * np.sqrt(row_dot(scaled, scaled))
 
     def conic(self, G: Any) -> Conic:
         import cvxpy as cp
@@ -52,7 +52,7 @@ class Ellipsoid(UncertaintySet):
 
             def hessian(alpha: Array) -> Hessian:
                 weights = alpha / length
-                return Hessian(squares.dot(weights), gradient, weights)
+                return Hessian(squares.dot(weights), None, gradient, weights)
 
             return Expansion(length, gradient, hessian)
 
@@ -121,7 +121,7 @@ class CorrelatedEllipsoid(UncertaintySet):
                 diagonal = np.zeros(lift.size)
                 diagonal[-1] = weights.sum()
                 dense = lift.spread(lift.spread(weighted_sum(square * weights)).T).T
-                return Hessian(diagonal, gradient, weights, packed(dense))
+                return Hessian(diagonal, packed(dense), gradient, weights)
 
             return Expansion(length, gradient, hessian)
 

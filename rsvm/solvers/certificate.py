@@ -12,7 +12,6 @@ from rsvm.solvers.solution import Solution, relative_gap
 
 # When no route reaches `tol`, the best answer stands only if it is certified to this gap.
 LAST_RESORT = 1e-6
-NO_MOVES = np.empty((0, 0))  # in place of a d that is 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +44,10 @@ def certify(
     solver: str = "",
     n_iter: int = 1,
 ) -> Certified:
-    """`shift` is the score at the centre, less the flat intercept; d_i must lie in U_i."""
+    """`shift` is the score at the centre, less the flat intercept; d_i must lie in U_i.
+
+    An empty d stands for 0.
+    """
     X, y, centre, cost, offset = problem.X, problem.y, problem.centre, problem.cost, problem.offset
     q, w, d = problem.regulariser.code, np.array(w, float), packed(d)
     protection, extreme = np.zeros(len(y)), None

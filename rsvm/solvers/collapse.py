@@ -35,7 +35,7 @@ def balance(problem: Problem, iterate: Iterate, tol: float) -> tuple[Array, Arra
         F = float(pull @ v + alpha @ at.value)
         return at, F, F - float(np.log(inside(v)).sum())
 
-    v = iterate.x[:-1].copy()
+    v = iterate.v.copy()
     if pull @ v + alpha @ iterate.at.value <= 0:
         return None
     v[: lift.bounded.start] = 0  # Newton's method overshoots from anywhere but near the tip

@@ -86,7 +86,7 @@ class Point:
         whole = self.at.hessian(weights := cost * self.density)
         # Its last variable is delta, which stays as it is.
         columns, dense = packed(whole.columns[:n]), packed(whole.dense[:n, :n])
-        hessian = Hessian(whole.diagonal[:n], columns, whole.weights, dense)
+        hessian = Hessian(whole.diagonal[:n], dense, columns, whole.weights)
         # Where no row is near its kink, b is free. It then stays where the tails last put it.
         diagonal, weights = np.ones(n + 1), weights / self.at.value
         diagonal[-1] = 1e-9 * (cost.dot(self.share) + 1e-300)

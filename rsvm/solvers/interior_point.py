@@ -15,7 +15,10 @@ from rsvm.solvers.step import Direction, measured, move, predict_and_correct
 
 
 class Iterate:
-    """x and the `pairs`, with the rows, the complementarity and the objective that they give."""
+    """x = (v, b) and the `pairs`, with the rows, the complementarity and the objective they give.
+
+    A step changes all of its arrays in place.
+    """
 
     def __init__(self, problem: Problem, derivatives: Derivatives) -> None:
         self.problem, self.derivatives, self.trust = problem, derivatives, derivatives.trust
@@ -34,17 +37,6 @@ class Iterate:
         self.compliance = NOTHING
         self.A = self.G = A  # G adds the gradients of the h_i
         self._start()
-        self._expand()
-
-    @property
-    def x(self) -> Array:
-        """(v, b)."""
-        return self.path[1]
-
-    @property
-    def alpha(self) -> Array:
-        """The rows' multipliers."""
-        return self.pairs[1, : len(self.points)]
 
     @property
     def own(self) -> Array:
@@ -72,22 +64,24 @@ class Iterate:
         alpha, leverage, self.height, mu, unit = _opening(
             self.A, problem.scale, problem.cost, problem.y, rows
         )
-        self.path = np.zeros((2, lift.size + 1))  # the last step of x, and x
-        self.x[:-1] = lift.start(unit, self.height)
+        self.x, self.dx = np.zeros(lift.size + 1), np.zeros(lift.size + 1)
+        self.v = self.x[:-1]
+        self.v[:] = lift.start(unit, self.height)
         own, multipliers = self.derivatives.start(alpha, mu)
         inside = faces(lift.B, self.x)
-        self.pairs = _paired(
-            rows,
-            problem.cost,
-            alpha,
-            leverage,
-            self.height,
-            mu,
-            inside,
-            lift.smoothing,
-            own,
-            multipliers,
-        )
+        pairs = _paired(
+            rows, problem.cost, alpha, leverage, self.height, mu, inside, lift.smoothing,
+            own, multipliers,
+        )  # fmt: skip
+        self._hold(pairs)
+
+    def _hold(self, pairs: Array) -> None:
+        """Take these pairs, and make the arrays that each step fills in."""
+        m = len(self.points)
+        self.pairs, self.alpha, self.steps = pairs, pairs[1, :m], np.empty((2, pairs.shape[1]))
+        self.rows, self.earlier_rows = np.empty(m), np.empty(m)
+        self.change, self.slope = np.empty(m), np.empty(m)
+        self._expand()
 
     def keep(self, kept: Array) -> None:
         """Go on with the rows of this mask alone."""
@@ -95,49 +89,46 @@ class Iterate:
             return
         own, i = np.tile(kept, self.own.shape[1] // len(kept)), np.flatnonzero(kept)
         inside = np.ones(self.lift.B.shape[1], bool)
-        self.pairs = self.pairs.compress(np.concatenate([kept, kept, inside, own]), axis=1)
-        self.pairs[2] /= self.pairs[2].sum()
+        pairs = self.pairs.compress(np.concatenate([kept, kept, inside, own]), axis=1)
+        pairs[2] /= pairs[2].sum()
         self.points, self.flat_rows = self.points[i], self.flat_rows[i]
         self.A = self.G = self.A.take(i, axis=1)
         self.derivatives = self.derivatives.take(i)
-        self._expand()
+        self._hold(pairs)
 
-    def _expand(
-        self, before: Array = NOTHING, slope: Array = NOTHING, length: float = 0.0
-    ) -> float:
+    def _expand(self, before: Array = NOTHING, length: float = 0.0) -> float:
         """Evaluate the rows r, and the sets' derivatives, at x. Give the step's bend, if any."""
         if self.derivatives.has_variables:
             self.compliance = self.derivatives.eliminate(self.alpha, *self.own[:2])
-        self.at, out = self.derivatives.expand(self.path[1, :-1]), np.zeros((2, len(self.points)))
+        self.at = self.derivatives.expand(self.v)
         self.complementarity, self.objective, bend = measured(
-            self.A, self.flat_rows, self.penalty, self.path, self.at.value, self.pairs, out,
-            before, slope, length,
+            self.A, self.flat_rows, self.penalty, self.x, self.at.value, self.pairs,
+            before, self.slope, length, self.change, self.rows,
         )  # fmt: skip
-        self.change, self.rows = out[0], out[1]
         return bend
 
     def step(self, floor: float) -> bool:
         """Move towards a complementarity of `floor` or more. False on a stall."""
-        x, pairs, before = self.path[1], self.pairs, self.complementarity
-        path, after = np.empty(self.path.shape), np.empty((6, pairs.shape[1]))
-        if not (length := self._aim(floor, path, after)):
+        before, value = self.complementarity, self.at.value if self.is_curved else NOTHING
+        if not (length := self._advance(floor)):
             return False
         self.derivatives.advance(length)
-        value, self.path, self.pairs = self.at.value if self.is_curved else NOTHING, path, after[:3]
+        self.rows, self.earlier_rows = self.earlier_rows, self.rows
         del self.at  # its gradients are as large as the data
         # (2) is linearised too: shorten the step until the sets' curvature barely spoils it.
         for _ in range(40):
-            bend = self._expand(value, after[5], length)
+            bend = self._expand(value, length)
             if not len(value) or bend <= self.trust * max(self.complementarity, 0.3 * before):
                 return True
             # Leave four times the gap; or, if the step was short already, halve it.
             left = self.complementarity / before
-            length *= max(0.5, (1 - 4 * left) / max(1 - left, 1e-9))
-            move(x, path[0], pairs, length, path, after)
+            shorter = length * max(0.5, (1 - 4 * left) / max(1 - left, 1e-9))
+            move(self.x, self.pairs, self.dx, self.steps, shorter - length)
+            length = shorter
         self._expand()
         return True
 
-    def _aim(self, floor: float, path: Array, after: Array) -> float:
+    def _advance(self, floor: float) -> float:
         """`predict_and_correct` from here."""
         at = self.at
         gradient, hessian = NO_MATRIX, at.hessian(self.alpha) if at.hessian else FLAT
@@ -148,8 +139,8 @@ class Iterate:
         if self.derivatives.has_variables or is_wide(self.G, hessian):
             run, system = predict_and_correct.python, partial(self._system, hessian)
         return run(
-            self.A, self.G, gradient, *hessian, self.compliance, self.penalty, self.lift.B,
-            self.path[1], self.rows, self.pairs, floor, system, path, after,
+            self.A, self.G, gradient, *hessian.parts, self.compliance, self.penalty, self.lift.B,
+            self.x, self.rows, self.pairs, floor, system, self.dx, self.steps, self.slope,
         )  # fmt: skip
 
     def _system(
@@ -169,7 +160,7 @@ class Iterate:
 
     def proposal(self, whole: Derivatives) -> tuple[Array, float, Array, Array]:
         """w, the intercept's shift, and alpha and a worst perturbation for all of the rows."""
-        problem, v, m = self.problem, self.x[:-1], len(self.points)
+        problem, v, m = self.problem, self.v, len(self.points)
         multipliers = self.pairs[1, 2 * m : 2 * m + self.lift.B.shape[1]]
         alpha, pull = np.zeros(len(problem.y)), self.A.dot(self.alpha)[:-1]
         alpha[self.points] = self.alpha

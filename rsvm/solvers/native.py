@@ -46,7 +46,7 @@ def _follow_path(
     best, attempts, wanted = None, 0, 0.0
     next_collapse_test = flat / 2 if iterate.is_curved else 0.0
     for n_iter in range(1, MAX_STEPS + 1):
-        rows, before = iterate.rows, iterate.complementarity
+        before = iterate.complementarity
         # Holding the complementarity up lets Newton's method finish on the curved sets.
         stalled = not iterate.step(floor=0.02 * wanted) or n_iter == MAX_STEPS
         gap, objective = iterate.complementarity, iterate.objective
@@ -55,7 +55,7 @@ def _follow_path(
             proposal = iterate.proposal(derivatives)
         elif objective < 0.9 * flat:
             if screen and gap < objective and iterate.size > WORTH_SCREENING:
-                _drop_inactive(problem, iterate, rows, gap / before)
+                _drop_inactive(problem, iterate, gap / before)
         elif gap < next_collapse_test and not iterate.is_screened:
             next_collapse_test = gap / 10
             if balanced := collapse.balance(problem, iterate, tol):
@@ -77,7 +77,7 @@ def _follow_path(
     return best
 
 
-def _drop_inactive(problem: Problem, iterate: Iterate, earlier: Array, fall: float) -> None:
+def _drop_inactive(problem: Problem, iterate: Iterate, fall: float) -> None:
     """Drop rows that clear the margin by much more than they have yet to move.
 
     That is a guess, from the last step as a geometric series. The certificate sees every row.
@@ -85,7 +85,8 @@ def _drop_inactive(problem: Problem, iterate: Iterate, earlier: Array, fall: flo
     if fall > 0.8:
         return
     ratio = max(fall, 0.3) / (1 - max(fall, 0.3))
-    kept = _may_count(iterate.rows, earlier, iterate.pairs, 2.5 * ratio, 0.1 * iterate.height)
+    rows, earlier = iterate.rows, iterate.earlier_rows
+    kept = _may_count(rows, earlier, iterate.pairs, 2.5 * ratio, 0.1 * iterate.height)
     if len(iterate.x) < np.count_nonzero(kept) < 0.75 * len(kept):
         sides = problem.y[iterate.points[kept]]
         if sides.min() < sides.max():

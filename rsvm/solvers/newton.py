@@ -34,7 +34,7 @@ def factorise(
         whole[: len(hessian.diagonal)] += hessian.diagonal
         if whole[:-2].all():
             return _wide(whole, coupling, hessian, G, weights)
-    factor = tall_factor(diagonal, coupling, *hessian, G, weights)
+    factor = tall_factor(diagonal, coupling, *hessian.parts, G, weights)
     return partial(tall_solve, factor, G, weights) if factor.size else None
 
 
@@ -43,9 +43,9 @@ def tall_factor(
     diagonal: Array,
     coupling: Array,
     curved: Array,
+    dense: Array,
     columns: Array,
     scales: Array,
-    dense: Array,
     G: Array,
     weights: Array,
 ) -> Array:

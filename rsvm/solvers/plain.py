@@ -4,8 +4,8 @@ import numpy as np
 
 from rsvm.arrays import Array
 from rsvm.compiled import compiled
-from rsvm.sets.derivatives import NOTHING
-from rsvm.solvers.certificate import NO_MOVES, Certified, certify
+from rsvm.sets.derivatives import NO_MATRIX, NOTHING
+from rsvm.solvers.certificate import Certified, certify
 from rsvm.solvers.native import solve_native
 from rsvm.solvers.problem import Problem
 from rsvm.solvers.smo import linear_smo
@@ -39,7 +39,7 @@ def _judged(
     problem: Problem, w: Array, at_centre: float, alpha: Array, steps: int, tol: float
 ) -> Certified:
     return certify(
-        problem, w, at_centre - problem.flat_intercept, alpha, NO_MOVES, tol, "native", steps
+        problem, w, at_centre - problem.flat_intercept, alpha, NO_MATRIX, tol, "native", steps
     )
 
 

@@ -49,9 +49,9 @@ def predict_and_correct(
     G: Array,
     gradient: Array,
     curved: Array,
+    dense: Array,
     columns: Array,
     scales: Array,
-    dense: Array,
     compliance: Array,
     penalty: Array,
     B: Array,
@@ -60,13 +60,13 @@ def predict_and_correct(
     pairs: Array,
     floor: float,
     system: System | None,
-    path: Array,
-    after: Array,
+    dx: Array,
+    steps: Array,
+    slope: Array,
 ) -> float:
-    """How much of a step to take: 0 on a stall.
+    """Move x and the pairs by a share of Newton's step, and give that share: 0 on a stall.
 
-    `path` gets the step of x, and x that far along it. `after` gets the pairs there, above the
-    steps of their p and d, and the slopes of the support functions along it.
+    `dx` and `steps` get the whole step, and `slope` that of each support function along it.
 
     The predictor aims at mu = 0. If it would leave the share `left` of the complementarity, the
     corrector aims at left^3 of it, but not below `floor`, and takes off the term dp dd that (4)
@@ -75,10 +75,9 @@ def predict_and_correct(
     ratio, stiffness, force, diagonal, coupling = _linearise(
         A, G, gradient, compliance, penalty, B, x, pairs
     )
-    dx, steps, aim = x, after[3:5], np.zeros(len(ratio))
-    length = left = 0.0
+    aim, length, left = np.zeros(len(ratio)), 0.0, 0.0
     if system is None:
-        factor = tall_factor(diagonal, coupling, curved, columns, scales, dense, G, stiffness)
+        factor = tall_factor(diagonal, coupling, curved, dense, columns, scales, G, stiffness)
         if not factor.size:
             return 0.0
     else:
@@ -90,18 +89,21 @@ def predict_and_correct(
             left = _correct(aim, pairs, steps, min(1.0, length), floor)
         pushed, excess = _sides(force, rows, B, aim, ratio)
         if system is None:
-            dx, dalpha = tall_solve(factor, G, stiffness, pushed, excess)
+            found, dalpha = tall_solve(factor, G, stiffness, pushed, excess)
         else:
             own = slice(2 * len(rows) + B.shape[1], None)
-            dx, dalpha, steps[0, own], steps[1, own] = direction(pushed, excess, aim[own])  # type: ignore[misc]
+            found, dalpha, steps[0, own], steps[1, own] = direction(pushed, excess, aim[own])  # type: ignore[misc]
+        for j in range(len(x)):
+            dx[j] = found[j]
         _recover(steps, dx, dalpha, B, aim, ratio, pairs)
         length = _reach(pairs, steps)
     length = min(1.0, min(0.9999, max(0.995, 1 - left)) * length)
-    move(x, dx, pairs, length, path, after)
-    slope = after[5, : len(rows)]
+    if not (length > 1e-12 and dot(dx, dx) < np.inf):
+        return 0.0
+    move(x, pairs, dx, steps, length)
     slope.fill(0.0)
     add_combination(slope, dx, gradient)
-    return length if length > 1e-12 and dot(dx, dx) < np.inf else 0.0
+    return length
 
 
 @compiled
@@ -186,14 +188,13 @@ def _correct(aim: Array, pairs: Array, steps: Array, length: float, floor: float
 
 
 @compiled
-def move(x: Array, dx: Array, pairs: Array, length: float, path: Array, after: Array) -> None:
-    """Fill in `path` and `after` for this length."""
+def move(x: Array, pairs: Array, dx: Array, steps: Array, length: float) -> None:
+    """Go that far along the step, in place."""
     for j in range(len(x)):
-        path[0, j], path[1, j] = dx[j], x[j] + length * dx[j]
-    for i in range(pairs.shape[1]):
-        after[0, i] = pairs[0, i] + length * after[3, i]
-        after[1, i] = pairs[1, i] + length * after[4, i]
-        after[2, i] = pairs[2, i]
+        x[j] += length * dx[j]
+    for side in range(2):
+        for i in range(pairs.shape[1]):
+            pairs[side, i] += length * steps[side, i]
 
 
 @compiled
@@ -201,23 +202,25 @@ def measured(
     A: Array,
     flat_rows: Array,
     penalty: Array,
-    path: Array,
+    x: Array,
     value: Array,
     pairs: Array,
-    out: Array,
     before: Array,
     slope: Array,
     length: float,
+    change: Array,
+    rows: Array,
 ) -> tuple[float, float, float]:
-    """The complementarity, the objective and the bend.
+    """The complementarity, the objective and the bend. It fills in the `rows`, and their `change`.
 
-    `out`, which is 0, gets the rows' change since w = 0, and the rows. The bend is how far the
-    support functions rose above their tangents at the values `before`, weighted by alpha.
+    That is the change since w = 0. The bend is how far the support functions rose above their
+    tangents at the values `before`, weighted by alpha.
     """
-    m, x, objective, bend = len(value), path[1], 0.0, 0.0
-    change, rows, xi, beta = out[0], out[1], pairs[0, m:], pairs[1, m:]
+    m, objective, bend = len(value), 0.0, 0.0
+    xi, beta = pairs[0, m:], pairs[1, m:]
     for i in range(len(before)):
         bend += pairs[1, i] * (value[i] - before[i] - length * slope[i] - 1e-14 * abs(before[i]))
+    change.fill(0.0)
     add_combination(change, x, A)
     for i in range(m):
         change[i] += value[i]
