@@ -10,11 +10,13 @@ from studies import config
 
 from rsvm import RobustSVC, exact_rates
 from rsvm.errors import ConfigError
+from rsvm.noise import LAWS
 from rsvm.project import project_root
 from rsvm.reporting import tables as export
 from rsvm.reporting.atomic import atomic
-from rsvm.study import reference
-from rsvm.study.datasets import GEOMETRIES
+from rsvm.study import measure, reference
+from rsvm.study.datasets import GEOMETRIES, source_of
+from rsvm.study.generate import generate
 from rsvm.study.loading import cells
 from rsvm.study.redraw import redraw
 from rsvm.study.selection import paired, tuned
@@ -79,6 +81,19 @@ def test_a_row_holds_what_the_library_and_closed_forms_give():
     for column, sample in (("noisy_test_error", "test"), ("misclassification", "train")):
         exact = exact_rates(model, *samples[sample], noise="gaussian").misclassification.mean()
         assert row[column] == pytest.approx(exact, abs=0.003)
+
+
+def test_conservativeness_does_not_depend_on_where_the_solver_stops():
+    """In the last draw, a gap of 1e-8 leaves a point that binds 5e-6 from its constraint."""
+    law, study = LAWS["two_point"], config(datasets=[{"geometry": "overlapping", "n": 10}])
+    for draw in generate("overlapping_10", source_of(study.datasets[0]), law, 5, study.sizes):
+        sample, found = draw.parts["train"], []
+        for tol in (1e-8, 1e-12):
+            model = RobustSVC("bernstein_box", epsilon=0.4, tol=tol).fit(*sample)
+            rows = model.constraints(*sample)
+            held = model.coef_[0], rows.clearance[:, 0], rows.protection[:, 0]
+            found.append(measure._exact(law, sample, *held, 0.4)["conservativeness"])
+        assert found[0] == pytest.approx(found[1], rel=1e-3)
 
 
 def test_a_fit_that_fails_is_a_row_with_its_reason():

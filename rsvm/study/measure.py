@@ -23,7 +23,9 @@ MEASURES = [
     "violation_exact_error", "verdict", "conservativeness", "margin_error", "misclassification",
     "uncovered", "validation_error", "test_error", "noisy_test_error", "worst_case_test_error",
 ]  # fmt: skip
-ACTIVE = 1e-6
+# A point counts as active this near to its constraint. A gap of 1e-8 can leave one that binds 2e-4
+# away, so with a much smaller distance the measure would depend on the solver's path.
+ACTIVE = 1e-3
 
 
 def measure(
