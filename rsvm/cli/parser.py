@@ -21,9 +21,8 @@ class Parser(argparse.ArgumentParser):
 def parse(words: list[str]) -> dict[str, Any]:
     """The arguments by name. A bad flag ends the program with the status 2."""
     arguments = vars((top := _parser()).parse_args(words))
-    if arguments["command"] in ("inspect", "fit", "compare") and not {"label", "layout"} & {
-        *arguments
-    }:
+    needs_label = arguments["command"] in ("inspect", "fit", "compare")
+    if needs_label and "label" not in arguments and "layout" not in arguments:
         top.error("the following arguments are required: --label")
     names = {arguments.get("formulation"), *arguments.get("formulations", ())} - {None}
     if names and "plugins" not in arguments:

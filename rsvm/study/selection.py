@@ -63,6 +63,11 @@ def worst(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return ranked.drop_duplicates(keys).sort_values(keys)
 
 
+def complete_mean(values: pd.Series) -> float:
+    """The mean, or NaN if a value is missing: that of the others would flatter the model."""
+    return values.mean(skipna=False)
+
+
 def mean_interval(values: pd.Series) -> tuple[float, float, float]:
     """The mean, with Student's 95% interval."""
     return estimate(values.dropna().to_numpy()).interval()

@@ -61,13 +61,9 @@ def conclusions(comparison: Comparison, outcomes: Outcomes) -> list[str]:
         f"Gradient boosting scores {folds.score(boosting).mean:.3f}, "
         f"{'better than' if low > 0 else 'no clear gain on'} the plain SVM ({gain:+z.3f}).",
     ]
+    built_in = (*FORMULATIONS, *FOR_ACCURACY, BOOSTING, ERRORS_ALONE)
     for name, outcome in outcomes.items():
-        if not outcome.robust and name not in (
-            *FORMULATIONS,
-            *FOR_ACCURACY,
-            BOOSTING,
-            ERRORS_ALONE,
-        ):
+        if not outcome.robust and name not in built_in:
             gain, low, high = folds.difference(outcome.right, plain)
             lines.append(
                 f"{name} ({outcome.settings}), which promises nothing, is {gain:+z.3f} from the "

@@ -6,10 +6,7 @@ from matplotlib.figure import Figure
 
 from rsvm.reporting.style import GUIDE
 from rsvm.study.figures.layout import Style
-from rsvm.study.figures.marks import (
-    outer_labels,
-    plain_ticks,
-)
+from rsvm.study.figures.marks import outer_labels, plain_ticks
 from rsvm.study.selection import at, usable
 
 TITLE = "Conservativeness against dimension"

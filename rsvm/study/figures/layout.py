@@ -72,11 +72,7 @@ class Style:
     def models(self, table: pd.DataFrame, column: str = "model") -> pd.DataFrame:
         """The rows of the models to show, in the order of a legend."""
         if shown := self.settings.models.get(self.name):
-            table = (
-                table[[name.partition(" (")[0] in shown for name in table[column]]]
-                if len(table)
-                else table
-            )
+            table = table.loc[[name.partition(" (")[0] in shown for name in table[column]]]
         places = {name: self.look.place(name) for name in table[column].unique()}
         return table.sort_values(column, key=lambda names: names.map(places), kind="stable")
 
@@ -89,10 +85,9 @@ class Style:
             name if name in names else _as_number(name)
             for name in self.settings.panels.get(self.name, names)
         ]
-        for name in (name for name in wanted if name not in names):
-            raise ValueError(
-                f"figures.panels.{self.name}: no panel is {name!r}; choose from {listed(names)}"
-            )
+        if unknown := [name for name in wanted if name not in names]:
+            cause = f"no panel is {unknown[0]!r}; choose from {listed(names)}"
+            raise ValueError(f"figures.panels.{self.name}: {cause}")
         return [names[name] for name in wanted]
 
     def figure(self, height: float) -> Figure:

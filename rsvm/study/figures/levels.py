@@ -5,12 +5,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rsvm.study.figures.layout import Style
-from rsvm.study.figures.marks import (
-    apart,
-    outer_labels,
-    plain_ticks,
-)
-from rsvm.study.selection import at
+from rsvm.study.figures.marks import apart, outer_labels, plain_ticks
+from rsvm.study.selection import at, complete_mean
 
 TITLE = "Test error on each dataset"
 CAPTION = (
@@ -24,7 +20,7 @@ def draw(regimes: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
     """The figure, and the numbers that it shows."""
     rows = style.models(at(regimes[regimes["shape"] != "stated"], style.focus, "shape"), "method")
     groups = rows.groupby(["dataset", "training", "shape", "method", "level"], sort=False)
-    means = groups[["error", "bayes_error"]].agg(lambda x: x.mean(skipna=False))
+    means = groups[["error", "bayes_error"]].agg(complete_mean)
     table = (100 * means).reset_index()
     datasets, levels = style.chosen(table.dataset.unique()), np.unique(table.level)
     keys = [(name, training) for name in datasets for training in sorted(set(table.training))]

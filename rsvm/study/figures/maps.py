@@ -14,7 +14,7 @@ from rsvm.study.figures.marks import (
     outer_labels,
     plain_ticks,
 )
-from rsvm.study.selection import at_focus
+from rsvm.study.selection import at_focus, complete_mean
 
 TITLE = "Test error over C and the knob"
 CAPTION = (
@@ -34,7 +34,7 @@ def draw(runs: pd.DataFrame, style: Style) -> tuple[Figure, pd.DataFrame]:
         error=100 * fits.noisy_test_error.mask(fits.collapsed),
     )
     errors = fits.groupby(["model", "knob", "value", "C"]).error
-    table = errors.agg(lambda x: x.mean(skipna=False)).reset_index()
+    table = errors.agg(complete_mean).reset_index()
     plain = table.error[table.model == "nominal"].dropna()
     table = style.models(
         table.assign(difference=table.error - (plain if len(plain) else table.error).min())

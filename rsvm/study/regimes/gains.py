@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rsvm.evaluation.intervals import estimate, mean_of
+from rsvm.study.selection import complete_mean
 
 PLAIN = "nominal"
 # Simulated noise is averaged over the datasets. Real error bars are a regime for each dataset.
@@ -26,7 +27,7 @@ def gains(regimes: pd.DataFrame) -> pd.DataFrame:
     for key, group in groups:
         pairs = group.groupby("source").difference
         limits = mean_of([estimate(each.to_numpy()) for _, each in pairs]).interval(tests)
-        found.append((*key, len(group), group.error.mean(skipna=False), *limits))
+        found.append((*key, len(group), complete_mean(group.error), *limits))
     table = pd.DataFrame(
         found, columns=[*REGIME, "method", "pairs", "error", "difference", "low", "high"]
     )
@@ -62,7 +63,7 @@ def errors(regimes: pd.DataFrame) -> pd.DataFrame:
     rows = [
         dict(zip(keys, key, strict=True))
         | {"bayes_error": group.bayes_error.mean()}
-        | group.groupby("method", sort=False).error.agg(lambda x: x.mean(skipna=False)).to_dict()
+        | group.groupby("method", sort=False).error.agg(complete_mean).to_dict()
         for key, group in _in_order(regimes, keys).groupby(keys, sort=False, dropna=False)
     ]
     return pd.DataFrame(rows, columns=[*keys, "bayes_error", *regimes.method.unique()])
