@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import zipfile
+from itertools import combinations
 
 import numpy as np
 import openpyxl
@@ -12,6 +13,8 @@ import pytest
 
 from rsvm import UncertainData, read_table
 from rsvm.reading import limits
+from rsvm.reading.choice import refuse_too_many
+from rsvm.reading.options import TableOptions
 from rsvm.reading.preparation import preparation
 
 CLEAN = """\
@@ -245,6 +248,20 @@ def test_limits(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     with pytest.raises(ValueError, match="decompressed bytes"):
         read(gzip.compress(b"1" * 100_000), "t.csv.gz")
+
+
+def test_correlations_and_flags_do_not_count_towards_the_limit(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_FEATURES", 5)
+    names = ["iron", "zinc", "lead", "tin", "gold"]
+    values = {name: [1.5, 2.5] for name in names} | {"kind": ["a", "b"]}
+    flags = {f"{name}_flag": ["=", "="] for name in names}
+    errors = {f"{name}_err": [2, 2] for name in names}
+    pairs = {f"{a}_{b}_corr": [0.25, 0.25] for a, b in combinations(names, 2)}
+    cov = read(pd.DataFrame(values | errors | pairs).to_csv(index=False)).data.cov
+    np.testing.assert_allclose(cov[0], 1 + 3 * np.eye(5))
+    assert read(pd.DataFrame(values | flags).to_csv(index=False)).data.shape == (2, 5)
+    with pytest.raises(ValueError, match="10 features pass the limit"):
+        refuse_too_many([*pairs, "kind"], TableOptions(label="kind"))
 
 
 @pytest.mark.parametrize("label", ["±", "Å", "Ü", "½", "é"])

@@ -41,14 +41,20 @@ def refuse_too_many(columns: list[str], options: TableOptions) -> None:
         limits.within(len(chosen), most, "features", remedy)
     elif len(columns) - len(options.ignore) > most:
         others = {options.label, options.id, options.replicates, options.split_by, *options.ignore}
-        plain, stems = 0, set()
+        plain, pairs, stems = 0, 0, set()
         for column in (column for column in columns if column not in others):
-            ways = [way for way in markings(column) if way.role not in ("doubtful", "flag")]
-            stems |= {min((plain_key(way.stem) for way in ways), key=len)} if ways else set()
-            plain += not ways
+            ways = [way for way in markings(column) if way.role != "doubtful"]
+            if any(way.joins_two for way in ways):
+                pairs += 1
+            elif ways:
+                stems.add(min((plain_key(way.stem) for way in ways), key=len))
+            else:
+                plain += 1
             if plain > 2 * most or len(stems) > 2 * most:
                 limits.within(max(len(stems), plain - len(stems)), most, "or more features", remedy)
-        limits.within(max(len(stems), plain - len(stems)), most, "features", remedy)
+        count = max(len(stems), plain - len(stems))
+        # Columns that seem to be correlations are features too, if there are too few to pair.
+        limits.within(count + max(0, pairs - count * (count - 1)), most, "features", remedy)
 
 
 def choose(sample: Sample, options: TableOptions, subjects: Array | None) -> Choice:
@@ -88,7 +94,7 @@ def choose(sample: Sample, options: TableOptions, subjects: Array | None) -> Cho
     if clash := used & {*sample.roles, *ignored}:
         raise ValueError(f"{clash.pop()!r} is part of a feature, but also ignored or given a role")
     if options.features:
-        doubts = {k: v for k, v in doubts.items() if _concerns(k, v, chosen, list(cells.columns))}
+        doubts = _concerning(doubts, chosen, list(cells.columns))
     undecided = {
         column: doubt.cause
         for column, doubt in doubts.items()
@@ -149,19 +155,28 @@ def _named(sample: Sample, found: list[Feature], wanted: tuple[str, ...]) -> lis
     return [features[name] for name in chosen]
 
 
-def _concerns(column: str, doubt: Doubt, chosen: list[Feature], columns: list[str]) -> bool:
-    """Whether the column may hold an uncertainty of one of the features that were named."""
-    if doubt.features:
-        return any(feature.name in doubt.features for feature in chosen)
-    ways, place = markings(column), columns.index(column) if column in columns else 0
-    stem = min((plain_key(way.stem) for way in ways), key=len, default="")
-    if any(way.joins_two for way in ways):
-        return not stem or sum(plain_key(f.name) in stem for f in chosen if f.has_errors) > 1
-    # A feature that has its error bar needs no other, but may still have limits.
-    flag = not ways or any(way.role == "flag" for way in ways)
-    beside = {*columns[max(place - 1, 0) : place + 1 + flag]}
-    for feature in (feature for feature in chosen if flag or not feature.is_uncertain):
-        name = plain_key(feature.name)
-        if beside & {*feature.columns} or (ways and stem in name) or stem.startswith(name):
-            return True
-    return False
+def _concerning(
+    doubts: dict[str, Doubt], chosen: list[Feature], columns: list[str]
+) -> dict[str, Doubt]:
+    """Those on columns that may hold an uncertainty of one of the features that were named."""
+    names, places = {f.name for f in chosen}, {column: j for j, column in enumerate(columns)}
+    barred = [plain_key(f.name) for f in chosen if f.has_errors]
+    every = [(plain_key(f.name), f.columns) for f in chosen]
+    exact = [each for each, f in zip(every, chosen, strict=True) if not f.is_uncertain]
+
+    def concerns(column: str, doubt: Doubt) -> bool:
+        if doubt.features:
+            return not names.isdisjoint(doubt.features)
+        ways, place = markings(column), places.get(column, 0)
+        stem = min((plain_key(way.stem) for way in ways), key=len, default="")
+        if any(way.joins_two for way in ways):
+            return not stem or sum(name in stem for name in barred) > 1
+        # A feature that has its error bar needs no other, but may still have limits.
+        flag = not ways or any(way.role == "flag" for way in ways)
+        beside = {*columns[max(place - 1, 0) : place + 1 + flag]}
+        return any(
+            not beside.isdisjoint(own) or (ways and stem in name) or stem.startswith(name)
+            for name, own in (every if flag else exact)
+        )
+
+    return {column: doubt for column, doubt in doubts.items() if concerns(column, doubt)}
