@@ -1,8 +1,10 @@
 """Which column an error bar, a bound or a flag belongs to, going by the names."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 from rsvm.reading import scales
@@ -28,10 +30,14 @@ class Claims:
     def __init__(self, sample: Sample, free: Collection[str]) -> None:
         self.sample, self.columns = sample, list(sample.cells.columns)
         self.place = {column: j for j, column in enumerate(self.columns)}
+        # Names are looked up and never searched for, as a table may have thousands.
         self.exact, self.loose = defaultdict(list), defaultdict(list)
+        self.whole = defaultdict(list)
         for column in self.columns:
+            self.whole[plain_key(column)].append(column)
             self.exact[key(column).casefold()].append(column)
             self.loose[plain_key(split_unit(column, unbracketed=True)[0])].append(column)
+        self.in_order = sorted(self.whole)
         self.bare = Counter(key(unnumbered(column)) for column in self.columns)
         found = {column: claim for column in free if (claim := self.by_name(column))}
         # Whatever its name, a column that has an error bar is a value.
@@ -40,9 +46,7 @@ class Claims:
         self.found = {k: c for k, c in found.items() if c.target not in parts}
         self.found = {k: c for k, c in self.found.items() if k in parts or k not in values}
         rest = [column for column in free if column not in self.found and column not in values]
-        for column in rest:
-            if claim := self._by_place(column):
-                self.found[column] = claim
+        self._pair_by_place(set(rest))
         self.found |= self._without_value([c for c in rest if c not in self.found])
         self._keep_true_replicates()
         taken = {*self.found, *(claim.target for claim in self.found.values())}
@@ -126,21 +130,29 @@ class Claims:
         best = [other for other in found if likeness[other] == max(likeness.values())]
         return best[0] if len(best) == 1 else None
 
-    def _by_place(self, column: str) -> Claim | None:
+    def _pair_by_place(self, free: set[str]) -> None:
+        left = None  # the last column of values, unless one of text has come since
+        for column in self.columns:
+            if column in free and (claim := self._by_place(column, left)):
+                self.found[column] = claim
+            if self._is_plain(column):
+                left = column
+            elif left is not None and self.sample[column].kind == "text":
+                left = None
+
+    def _by_place(self, column: str, left: str | None) -> Claim | None:
         """`2s` belongs to the column on its left, and so does `temp_err` beside `temperature`."""
         place, kind = self.place[column], self.sample[column].kind
         name = split_unit(unnumbered(column), unbracketed=True)[0]
         marked = any(way.sure or not way.stem for way in markings(name))
         if not (marked or kind in ("signs", "errors") or self._follows_sign(place)):
             return None
-        left = next(filter(self._is_plain, reversed(self.columns[:place])), None)
         if kind == "signs":  # a flag may stand on either side
             beside = list(filter(self._is_plain, self.columns[max(place - 1, 0) : place + 2]))
             flag = Marking("", "flag")
             lone = len(beside) == 1 and not self._follows_sign(place + 1)
             return Claim(column, beside[0], flag) if lone else None
-        between = self.columns[self.place[left] + 1 : place] if left else []
-        if left is None or any(self.sample[other].kind == "text" for other in between):
+        if left is None:
             return None
         for marking in self._fitting(column, name):
             stem = plain_key(marking.stem)
@@ -169,8 +181,10 @@ class Claims:
         return self.sample[column].is_value and not looks_uncertain(column)
 
     def _is_only(self, left: str, stem: str) -> bool:
-        rivals = (c for c in self.columns if c != left and plain_key(c).startswith(stem))
-        return not any(map(self._is_plain, rivals))
+        """Whether no other column of values has a name that begins so."""
+        first, last = (bisect_left(self.in_order, end) for end in (stem, stem + "\U0010ffff"))
+        rivals = (column for j in range(first, last) for column in self.whole[self.in_order[j]])
+        return not any(rival != left and self._is_plain(rival) for rival in rivals)
 
     def _without_value(self, columns: list[str]) -> dict[str, Claim]:
         """Both ends of an interval, or several replicates, make a feature of their own."""
@@ -192,10 +206,15 @@ class Claims:
                 first = next(iter(group.values()))
                 name = first.stem or first.words.split()[0]
                 # The value may be there, under a name that no rule matches.
-                keys = (plain_key(c) for c in self.columns if c not in group and role == "interval")
-                if not any(len(other) > 1 and other in plain_key(name) for other in keys):
+                if role != "interval" or not self._named_within(name) - group.keys():
                     found |= {column: Claim(column, name, each) for column, each in group.items()}
         return found
+
+    def _named_within(self, name: str) -> set[str]:
+        """The columns whose names, of two letters or more, are part of this one."""
+        plain = plain_key(name)
+        parts = (plain[i:j] for i, j in combinations(range(len(plain) + 1), 2) if j - i > 1)
+        return {column for part in parts for column in self.whole.get(part, ())}
 
     def _keep_true_replicates(self) -> None:
         families = defaultdict(list)

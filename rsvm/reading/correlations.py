@@ -42,11 +42,12 @@ def with_correlations(
             if stem[:cut] in known and stem[cut:] in known
         ]
         # A bare `rho` follows its two isotope ratios.
-        before = [name for name in order if place.get(name, 0) < place[column]][-2:]
         bare = any(way.stem.lower() == "xy" or not (way.stem or way.words == "r") for way in ways)
         bare &= all(way.role == "correlations" for way in ways)
-        if bare and within and len(before) == 2 and set(before) <= set(barred):
-            pairs = [("correlations", before[0], before[1])]
+        if bare and within:
+            before = [name for name in order if place.get(name, 0) < place[column]][-2:]
+            if len(before) == 2 and set(before) <= set(barred):
+                pairs = [("correlations", before[0], before[1])]
         role, first, second = pairs[0] if pairs else ("", "", "")
         stated = (found[a][kind] for a in (first, second) for kind in list(found[a]))
         if first != second and not any({first, second} & others.keys() for others in stated):
@@ -54,7 +55,8 @@ def with_correlations(
             paired.add(column)
         elif any(len(w.words) > 1 and (within or w.role == "covariances") for w in ways):
             unmatched += [column] * bool(len(sample[column].numbers))
-    kept = (feature for feature in features if feature.name not in {*paired, *unmatched})
+    taken = {*paired, *unmatched}
+    kept = (feature for feature in features if feature.name not in taken)
     return [feature.model_copy(update=found.get(feature.name)) for feature in kept], unmatched
 
 

@@ -135,9 +135,9 @@ def _completed(values: Array, taken: Array) -> tuple[Array, Array]:
 
 
 def _with_correlations(rows: Measurements, gauge: Gauge) -> Measurements:
-    layout, cells = gauge.layout, gauge.cells
+    layout, cells, names = gauge.layout, gauge.cells, gauge.layout.names
     stated = [
-        (i, layout.names.index(other), column, columns is feature.covariances)
+        (i, names.index(other), column, columns is feature.covariances)
         for i, feature in enumerate(layout.features)
         for columns in (feature.correlations, feature.covariances)
         for other, column in columns.items()

@@ -19,12 +19,13 @@ def describe(layout: Layout, rows: Measurements) -> list[str]:
     if layout.replicates is not None:
         size += f", replicates of {counted(len(rows.points()[0]), 'subject')}"
         size += f" by {layout.replicates!r}"
-    kinds = defaultdict(list)
+    kinds, names = defaultdict(list), layout.names
+    table_has = layout.replicates is not None, layout.has_moments, layout.has_box
     for feature in layout.features:
-        kinds[_kind(feature, layout)].append(feature.name)
+        kinds[_kind(feature, *table_has)].append(feature.name)
     notes = [f"{size}; {counted(len(layout.features), 'feature')}"]
-    notes += [f"features with {kind}: {listed(names, 60)}" for kind, names in kinds.items()]
-    pairs = [f"{layout.names[i]} with {layout.names[j]}" for i, j in rows.pairs]
+    notes += [f"features with {kind}: {listed(some, 60)}" for kind, some in kinds.items()]
+    pairs = [f"{names[i]} with {names[j]}" for i, j in rows.pairs]
     notes += [f"correlated errors: {listed(pairs, 30)}"] * bool(pairs)
     if layout.limits == "range":
         notes.append("limits: each is read as anywhere between it and the end of its range")
@@ -40,17 +41,18 @@ def classes(label: str, y: Array) -> str:
     return f"classes in {label!r}: {listed(sizes, len(names))}"
 
 
-def _kind(feature: Feature, layout: Layout) -> str:
-    kinds = ["the covariance of their replicates"] * (layout.replicates is not None)
+def _kind(feature: Feature, has_subjects: bool, has_moments: bool, has_box: bool) -> str:
+    """Its uncertainty, in a table that has these."""
+    kinds = ["the covariance of their replicates"] * has_subjects
     if feature.replicates:
         kinds = [f"{len(feature.replicates)} replicates in each row"]
     if feature.has_errors:
         kinds.append(_error_bars(feature))
     if feature.bounds:
         kinds.append("bounds" + " around their midpoint" * (feature.value is None))
-        if layout.has_moments and not feature.has_errors:
+        if has_moments and not feature.has_errors:
             kinds[-1] += ", the further one standing in for a standard deviation"
-        elif not layout.has_box:
+        elif not has_box:
             kinds[-1] += ", unused because other features have none"
     return ", and ".join(kinds) or "no stated uncertainty, taken as exact"
 
