@@ -12,7 +12,7 @@ from rsvm import RobustSVC, UncertainData
 from rsvm.errors import InseparableError, UncertifiedError
 from rsvm.formulations import FORMULATIONS, Knobs
 from rsvm.sets import Ellipsoid
-from rsvm.solvers import Problem, conic, native, routes
+from rsvm.solvers import Problem, conic, dense, native, routes
 from rsvm.solvers.certificate import certify
 
 pytestmark = pytest.mark.filterwarnings("ignore::rsvm.CollapseWarning")
@@ -131,6 +131,19 @@ def test_an_uncertified_fit_falls_back_and_then_raises(monkeypatch):
     monkeypatch.setitem(conic.TIGHT, "CLARABEL", {"max_iter": 2})
     with pytest.raises(UncertifiedError, match="could not be certified"):
         RobustSVC().fit(data, y)
+
+
+@pytest.mark.parametrize("k", [1, 7, 385, 600])
+def test_the_factor_solves_with_a_ridge_and_notices_an_indefinite_matrix(k):
+    rng = np.random.default_rng(k)
+    G, ridge, L = rng.normal(size=(k, k // 2)), rng.uniform(1, 2, k), np.empty((k, k))
+    M, x = G @ G.T, rng.normal(size=k)
+    expected = np.linalg.solve(M + np.diag(ridge), x)
+    assert dense.cholesky(np.tril(M), ridge, L)
+    dense.substitute(L, x)
+    np.testing.assert_allclose(x, expected, atol=1e-10)
+    ridge[-1] = -M[-1, -1] - 1
+    assert not dense.cholesky(np.tril(M), ridge, L)
 
 
 def test_rows_dropped_by_mistake_are_noticed(monkeypatch):

@@ -9,6 +9,7 @@ from rsvm.arrays import Array
 from rsvm.compiled import compiled
 
 POINTS_AT_ONCE = 256  # their columns stay in the nearest cache
+PANEL = 128
 
 
 @compiled
@@ -85,18 +86,34 @@ def add_gram(M: Array, G: Array, weights: Array, sign: float) -> None:
 
 @compiled
 def cholesky(M: Array, ridge: Array, L: Array) -> bool:
-    """Factorise M + diag(ridge), with reciprocals on L's diagonal, if it is definite."""
-    for j in range(len(M)):
-        for i in range(j, len(M)):
-            total = M[i, j]
-            for h in range(j):
-                total -= L[i, h] * L[j, h]
-            if i > j:
-                L[i, j] = total * L[j, j]
-            elif total + ridge[j] > 0:
-                L[j, j] = 1 / np.sqrt(total + ridge[j])
-            else:
-                return False
+    """Factorise M + diag(ridge), with reciprocals on L's diagonal, if it is definite.
+
+    A large one goes by panels of columns, each of which takes its Gram matrix off the rest.
+    """
+    rest, start = M, 0
+    while len(rest):
+        k = len(rest)
+        width = PANEL if k > 3 * PANEL else k
+        panel = np.empty((k, width))
+        for j in range(width):
+            for i in range(j, k):
+                total = rest[i, j]
+                for h in range(j):
+                    total -= panel[i, h] * panel[j, h]
+                if i > j:
+                    panel[i, j] = total * panel[j, j]
+                elif total + ridge[start + j] > 0:
+                    panel[j, j] = 1 / np.sqrt(total + ridge[start + j])
+                else:
+                    return False
+        for i in range(k):
+            row = L[start + i, start:]
+            for j in range(min(i + 1, width)):
+                row[j] = panel[i, j]
+        if width == k:
+            break
+        rest, start = rest[width:, width:].copy(), start + width
+        add_gram(rest, panel[width:], np.ones(width), -1.0)
     return True
 
 
