@@ -124,6 +124,7 @@ def beyond(seed):
         row(work, ours, *fastest_cvxpy(build, model.objective_)[::-1], "20x")
     for work, kernel, (X, y) in (
         ("4 classes, 10,000 x 20", "linear", _four_classes(seed)),
+        ("rbf, 5,000 x 5", "rbf", classes(5000, 5, seed)[:2]),
         ("rbf, 20,000 x 10", "rbf", classes(20_000, 10, seed)[:2]),
     ):
         ours, _ = best_of(partial(RobustSVC(kernel=kernel).fit, X, y))

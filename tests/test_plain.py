@@ -6,7 +6,7 @@ from sklearn.datasets import load_digits, make_moons
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from rsvm import RobustSVC, RobustSVR
+from rsvm import RobustSVC, RobustSVR, fit_grid
 from rsvm.estimators import landmarks
 from rsvm.solvers import plain, routes
 from rsvm.solvers.smo import smo
@@ -95,6 +95,16 @@ def test_an_rbf_machine_that_does_not_settle_is_solved_on_landmarks(monkeypatch)
     beta, kernel = svc.dual_coef_[0], rbf_kernel(svc.support_vectors_, gamma=1)
     assert model.coef_.size > 1
     assert model.objective_ == pytest.approx(abs(beta).sum() - beta @ kernel @ beta / 2, rel=1e-4)
+
+
+def test_in_place_of_many_landmarks_libsvm_serves_at_a_moderate_cost(monkeypatch):
+    X, y, _ = classes(1200, 4, 0)
+    monkeypatch.setattr(landmarks, "MAX_SMO_ROWS", 1000)
+    quick, slow = fit_grid(RobustSVC(kernel="rbf", gamma=0.1), X, y, {"C": [1, 100]})
+    assert quick.coef_.size == 21 and slow.coef_.size > 250
+    svc = SVC(gamma=0.1, tol=1e-7).fit(X, y)
+    beta, kernel = svc.dual_coef_[0], rbf_kernel(svc.support_vectors_, gamma=0.1)
+    assert quick.objective_ == pytest.approx(abs(beta).sum() - beta @ kernel @ beta / 2, rel=1e-4)
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])

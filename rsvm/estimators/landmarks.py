@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 WHOLE = "a whole number, at least 1"
 MAX_LIBSVM_ROWS = 20_000  # its time grows with their square
+# A fit costs rows x rank^2, and libsvm's about 6 rows^2 at a moderate C. Small ranks cost little.
+MAX_QUICK_RANK, MODERATE_C = 250, 10
 # Of gamma E||d||^2, on average over the rows. Past it, exact moments on few landmarks classify
 # better than linearised ones.
 MAX_LINEARISED_NOISE = 0.003
@@ -55,9 +57,9 @@ class Landmarks:
             )
         self.noise = model.noise or (None if task.data.is_plain else formulation.noise)
         self.is_plain = formulation.name == "nominal"
+        self.is_plain_rbf = self.is_plain and self.name == "rbf" and not (self.count or self.noise)
         self.is_exact = (
-            self.is_plain
-            and (self.name, self.count, self.noise) == ("rbf", None, None)
+            self.is_plain_rbf
             and model.solver in ("auto", "native")
             and task.classes is not None
             and max(len(machine.points) for machine in task.machines) <= MAX_SMO_ROWS
@@ -66,26 +68,36 @@ class Landmarks:
     @property
     def depends_on_cost(self) -> bool:
         """Whether each C has a map of its own."""
-        return self.is_exact or self._base[1]
+        return self.is_exact or self._base[1] or self._is_slow
+
+    @cached_property
+    def _rows(self) -> Array:
+        return self.task.data.X[self.task.weights > 0]
 
     @cached_property
     def _base(self) -> tuple[FeatureMap, bool]:
         """The map on landmarks, and whether it leaves out too much."""
-        X = self.task.data.X[self.task.weights > 0]
-        base = FeatureMap.fit(self.kernel, X, self.count, self.noise)
+        base = FeatureMap.fit(self.kernel, self._rows, self.count, self.noise)
         if self.count is not None or not _can_extend(base, self.task.data):
             return base, False
-        if base.unrepresented(sample(X, 2000)).mean() <= 1e-3:
-            return base, False
-        # For the plain SVM, that function is the answer but for rounding.
-        few = self.is_plain and len(X) <= MAX_LIBSVM_ROWS
-        return FeatureMap.fit(self.kernel, X, 20, self.noise) if few else base, True
+        return base, bool(base.unrepresented(sample(self._rows, 2000)).mean() > 1e-3)
+
+    @cached_property
+    def _is_slow(self) -> bool:
+        """Whether the plain SVM takes longer on that map than libsvm does, and is no more exact."""
+        m, rank = len(self._rows), self._base[0].whitening.shape[1]
+        return self.is_plain_rbf and m > 1000 and rank > max(MAX_QUICK_RANK, np.sqrt(6 * m))
 
     def choice(self, C: float) -> Choice:
         """That for a model of this cost."""
         if self.is_exact and np.inf > C and (exact := self._exact(C)):
             return exact
         (base, is_short), X = self._base, self.task.data.X
+        if self.is_plain and len(self._rows) <= MAX_LIBSVM_ROWS:
+            largest = C * max(machine.weight.max() for machine in self.task.machines)
+            if is_short or (self._is_slow and largest <= MODERATE_C):
+                # For the plain SVM, libsvm's function is the answer but for rounding.
+                base, is_short = FeatureMap.fit(self.kernel, self._rows, 20, self.noise), True
         if not is_short:
             return Choice(base)
         functions = [_plain_function(self.name, base, X, each, C) for each in self.task.machines]
