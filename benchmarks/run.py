@@ -126,9 +126,17 @@ def beyond(seed):
         ("4 classes, 10,000 x 20", "linear", _four_classes(seed)),
         ("rbf, 5,000 x 5", "rbf", classes(5000, 5, seed)[:2]),
         ("rbf, 20,000 x 10", "rbf", classes(20_000, 10, seed)[:2]),
+        ("poly, 2,000 x 30", "poly", classes(2000, 30, seed)[:2]),
+        ("150 x 4", "linear", classes(150, 4, seed)[:2]),
     ):
         ours, _ = best_of(partial(RobustSVC(kernel=kernel).fit, X, y))
         row(f"`nominal`, {work}", ours, "SVC", best_of(partial(SVC(kernel=kernel).fit, X, y))[0])
+    for m, n in ((500, 5), (2000, 30)):
+        X, _, _, rng = classes(m, n, seed)
+        target = np.sin(X[:, 0]) + rng.normal(size=m) / 3
+        fits = (partial(kind(kernel="rbf").fit, X, target) for kind in (RobustSVR, SVR))
+        ours, theirs = (best_of(fit)[0] for fit in fits)
+        row(f"`RobustSVR`, rbf, {m:,} x {n}", ours, "SVR", theirs)
     X, y, test, right = skewed(2000, 10, seed)
     theirs, svc = best_of(partial(SVC(gamma="auto").fit, X, y))
     for name, law in (("nominal", None), ("chebyshev", "gaussian")):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits, make_moons
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
 from rsvm import RobustSVC, RobustSVR, fit_grid
-from rsvm.estimators import landmarks
+from rsvm.estimators import landmarks, plain_functions
 from rsvm.solvers import plain, routes
 from rsvm.solvers.smo import smo
 
@@ -75,6 +75,35 @@ def test_the_rbf_machine_is_libsvms_and_its_certificate_holds_for_the_kernel(noi
     assert model.objective_ == pytest.approx(bound, rel=2e-8) and model.alpha_.max() <= C
 
 
+@pytest.mark.parametrize("kinds", [(RobustSVC, SVC), (RobustSVR, SVR)])
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"kernel": "rbf", "gamma": 0.1},
+        {"kernel": "poly", "gamma": 0.1},
+        {"kernel": "poly", "gamma": 0.2, "degree": 4, "coef0": 1},
+    ],
+)
+def test_so_are_polynomials_of_many_features_and_tubes(kinds, params):
+    X, y, rng = classes(300, 10, 0)
+    target = y if kinds[1] is SVC else np.sin(X[:, 0]) + 0.3 * rng.normal(size=300)
+    weights = rng.choice([1, 3], 300)
+    model = kinds[0](**params).fit(X, target, weights)
+    peer = kinds[1](tol=1e-7, **params).fit(X, target, weights)
+    assert model.coef_.size == 1
+    np.testing.assert_allclose(model.intercept_, peer.intercept_, atol=1e-4)
+    scores = "decision_function" if kinds[1] is SVC else "predict"
+    np.testing.assert_allclose(
+        *(getattr(each, scores)(X + 0.1) for each in (model, peer)), atol=1e-3
+    )
+
+
+def test_a_polynomial_far_from_the_origin_and_a_tube_that_holds_all_go_on_landmarks():
+    X, y, _ = classes(150, 10, 0)
+    assert RobustSVC(kernel="poly").fit(X + 30, y).coef_.size > 100
+    assert RobustSVR(kernel="rbf", tube=2).fit(X, y).collapsed_
+
+
 def test_noisy_classes_at_a_large_cost_are_solved_exactly():
     """libsvm keeps the kernel in single precision, which is too coarse a yardstick here."""
     X, y = make_moons((400, 200), noise=0.5, random_state=0)
@@ -89,7 +118,7 @@ def test_noisy_classes_at_a_large_cost_are_solved_exactly():
 
 def test_an_rbf_machine_that_does_not_settle_is_solved_on_landmarks(monkeypatch):
     X, y = make_moons((400, 200), noise=0.5, random_state=0)
-    monkeypatch.setattr(landmarks, "smo", lambda X, *given: smo(X, *given[:5], 10, given[6]))
+    monkeypatch.setattr(plain_functions, "smo", lambda X, *given: smo(X, *given[:5], 10, given[6]))
     model = RobustSVC(kernel="rbf", gamma=1, C=1e3).fit(X, y)
     svc = SVC(gamma=1, C=1e3, tol=1e-7).fit(X, y)
     beta, kernel = svc.dual_coef_[0], rbf_kernel(svc.support_vectors_, gamma=1)

@@ -1,43 +1,32 @@
 """A kernel's feature map, chosen for the training data."""
 
-import warnings
-from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from math import comb
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rsvm.arrays import Array
-from rsvm.compiled import packed
 from rsvm.data import UncertainData
-from rsvm.estimators.task import Machine, Task
+from rsvm.estimators.plain_functions import MAX_LIBSVM_ROWS, Choice, exact_map, rough_function
+from rsvm.estimators.task import Task
 from rsvm.formulations import Formulation
 from rsvm.kernels import KERNELS, RBF, FeatureMap
 from rsvm.kernels.base import Kernel
 from rsvm.kernels.features import sample
 from rsvm.knobs import checked
-from rsvm.sets.derivatives import NOTHING
 from rsvm.solvers.plain import MAX_SMO_ROWS
-from rsvm.solvers.smo import smo
 
 if TYPE_CHECKING:
     from rsvm.estimators.base import RobustSVM
 
 WHOLE = "a whole number, at least 1"
-MAX_LIBSVM_ROWS = 20_000  # its time grows with their square
 # A fit costs rows x rank^2, and libsvm's about 6 rows^2 at a moderate C. Small ranks cost little.
 MAX_QUICK_RANK, MODERATE_C = 250, 10
+FEW_MONOMIALS = 100  # landmarks span so few exactly, and quickly
 # Of gamma E||d||^2, on average over the rows. Past it, exact moments on few landmarks classify
 # better than linearised ones.
 MAX_LINEARISED_NOISE = 0.003
-
-
-class Choice(NamedTuple):
-    """A map; and if it was made for the plain SVM, the rows' features and each machine's answer."""
-
-    features: FeatureMap
-    image: Array | None = None
-    guesses: Sequence[Any] = ()
 
 
 class Landmarks:
@@ -57,11 +46,11 @@ class Landmarks:
             )
         self.noise = model.noise or (None if task.data.is_plain else formulation.noise)
         self.is_plain = formulation.name == "nominal"
-        self.is_plain_rbf = self.is_plain and self.name == "rbf" and not (self.count or self.noise)
+        self.is_free = self.is_plain and not (self.count or self.noise)  # to take any map
         self.is_exact = (
-            self.is_plain_rbf
+            self.is_free
+            and (self.name == "rbf" or _monomials(self.kernel, task.data.shape[1]) > FEW_MONOMIALS)
             and model.solver in ("auto", "native")
-            and task.classes is not None
             and max(len(machine.points) for machine in task.machines) <= MAX_SMO_ROWS
         )
 
@@ -86,47 +75,23 @@ class Landmarks:
     def _is_slow(self) -> bool:
         """Whether the plain SVM takes longer on that map than libsvm does, and is no more exact."""
         m, rank = len(self._rows), self._base[0].whitening.shape[1]
-        return self.is_plain_rbf and m > 1000 and rank > max(MAX_QUICK_RANK, np.sqrt(6 * m))
+        costly = 1000 < m <= MAX_LIBSVM_ROWS and rank > max(MAX_QUICK_RANK, np.sqrt(6 * m))
+        return self.is_free and self.name == "rbf" and costly
 
     def choice(self, C: float) -> Choice:
         """That for a model of this cost."""
-        if self.is_exact and np.inf > C and (exact := self._exact(C)):
+        task = self.task
+        if self.is_exact and (exact := exact_map(self.kernel, task, C)):
             return exact
-        (base, is_short), X = self._base, self.task.data.X
-        if self.is_plain and len(self._rows) <= MAX_LIBSVM_ROWS:
-            largest = C * max(machine.weight.max() for machine in self.task.machines)
-            if is_short or (self._is_slow and largest <= MODERATE_C):
-                # For the plain SVM, libsvm's function is the answer but for rounding.
-                base, is_short = FeatureMap.fit(self.kernel, self._rows, 20, self.noise), True
-        if not is_short:
+        (base, is_short), X = self._base, task.data.X
+        if not (is_short or (self._is_slow and C * task.heaviest <= MODERATE_C)):
             return Choice(base)
-        functions = [_plain_function(self.name, base, X, each, C) for each in self.task.machines]
+        if self.is_plain and len(self._rows) <= MAX_LIBSVM_ROWS:
+            # For the plain SVM, libsvm's function is the answer but for rounding.
+            base = FeatureMap.fit(self.kernel, self._rows, 20, self.noise)
+        functions = [rough_function(self.name, self.kernel, X, each, C) for each in task.machines]
         used = (coefficients := np.transpose(functions)).any(axis=1)
         return Choice(base.extended(X[used], coefficients[used]) if used.any() else base)
-
-    def _exact(self, C: float) -> Choice | None:
-        """The optimal functions lie in this map's span, so its certificate holds for the kernel."""
-        X, machines, guesses = self.task.data.X, self.task.machines, []
-        coefficients = np.zeros((len(X), len(machines)))
-        for k, (points, sign, offset, weight) in enumerate(machines):
-            m, rows, gamma = len(points), packed(X[points]), self.kernel.gamma
-            guesses.append(smo(rows, gamma, sign, offset, C * weight, m, 200 * m + 1000, NOTHING))
-            if not guesses[-1][2]:
-                return None
-            coefficients[points, k] = sign * guesses[-1][0]
-        used = coefficients.any(axis=1)
-        coefficients = coefficients[used]
-        scores = FeatureMap(self.kernel, X[used], coefficients).transform(X)
-        values, axes = np.linalg.eigh(coefficients.T @ scores[used])
-        # Much less than this, and the functions would be the rounding of their coefficients.
-        kept = values > max(1e-12 * values[-1], 1e-9 * (coefficients**2).sum(axis=0).max())
-        lost = (axes[:, ~kept] ** 2 @ np.abs(values[~kept])) > 1e-10 * (axes**2 @ values)
-        if lost.any() or not kept.any():
-            return None
-        basis = axes[:, kept] / np.sqrt(values[kept])
-        return Choice(
-            FeatureMap(self.kernel, X[used], coefficients @ basis), scores @ basis, guesses
-        )
 
 
 def _kernel(model: "RobustSVM", X: Array, weights: Array) -> Kernel:
@@ -142,6 +107,11 @@ def _kernel(model: "RobustSVM", X: Array, weights: Array) -> Kernel:
     )
 
 
+def _monomials(kernel: Kernel, n: int) -> int:
+    """The dimension of the polynomial kernel's space."""
+    return comb(n + kernel.degree - (kernel.coef0 == 0), kernel.degree)
+
+
 def _can_extend(features: FeatureMap, data: UncertainData) -> bool:
     """So many landmarks leave only linearised moments, which are tight for small noise alone."""
     if features.noise is None or data.is_plain:
@@ -151,24 +121,3 @@ def _can_extend(features: FeatureMap, data: UncertainData) -> bool:
     variance /= 3 if features.noise == "uniform_box" else 1
     small = features.kernel.gamma * variance <= MAX_LINEARISED_NOISE
     return bool(small) and isinstance(features.kernel, RBF)
-
-
-def _plain_function(name: str, features: FeatureMap, X: Array, machine: Machine, C: float) -> Array:
-    """Its coefficient on each row, by libsvm. It need not be exact: it only widens the span."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import SVC, SVR
-
-    points, sign, offset, weight = machine
-    settings = vars(features.kernel) | {"kernel": name, "max_iter": 25 * MAX_LIBSVM_ROWS}
-    peer, target, rows = SVC(**settings), sign, np.arange(len(points))
-    if len(np.unique(points)) < len(points):  # the two sides of a tube
-        above, below = np.split(offset, 2)
-        peer, target = SVR(epsilon=-(above + below).mean() / 2, **settings), (above - below) / 2
-        rows = rows[: len(above)]
-    rows, coefficients = sample(rows, MAX_LIBSVM_ROWS), np.zeros(len(X))
-    if np.ptp(target[rows]):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            peer.fit(X[points[rows]], target[rows], np.minimum(C * weight[rows], 1e4))
-        coefficients[points[rows[peer.support_]]] = peer.dual_coef_[0]
-    return coefficients / (np.abs(coefficients).max() or 1)

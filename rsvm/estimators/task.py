@@ -58,3 +58,8 @@ class Task:
             parts = [(np.flatnonzero(column), k) for k, column in enumerate(held.T)]
         machines = [Machine(i, sign[i, k], offset[i, k], scaled[i]) for i, k in parts]
         return cls(data, weights, classes, tube, sign, offset, held, machines)
+
+    @property
+    def heaviest(self) -> float:
+        """The largest weight of a row, by which C is multiplied."""
+        return float(max(machine.weight.max() for machine in self.machines))

@@ -13,7 +13,8 @@ from rsvm.arrays import Array
 from rsvm.data import UncertainData
 from rsvm.estimators.fitted import Fitted, linearised
 from rsvm.estimators.inputs import all_or_nothing
-from rsvm.estimators.landmarks import Choice, Landmarks
+from rsvm.estimators.landmarks import Landmarks
+from rsvm.estimators.plain_functions import Choice
 from rsvm.estimators.task import Task
 from rsvm.estimators.training import Training, gather
 from rsvm.formulations import Formulation, Solution

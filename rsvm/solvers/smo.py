@@ -14,12 +14,14 @@ from rsvm.solvers.dense import add_combination, add_product, cholesky, dot, subs
 
 BARRED, SOLVED = 1e300, 1e-12
 MAX_FREE = 400  # a Newton step costs their cube
+# gamma, coef0 and the degree, which is 0 for the RBF kernel. All are 0 for the linear one.
+Parameters = tuple[float, float, int]
 
 
 @compiled
 def smo(
     X: Array,
-    gamma: float,
+    kernel: Parameters,
     y: Array,
     offset: Array,
     cost: Array,
@@ -29,22 +31,22 @@ def smo(
 ) -> tuple[Array, float, int]:
     """alpha, the intercept and the steps taken, or 0 steps if a limit was reached.
 
-    The kernel is the RBF with this gamma, or for a gamma of 0 the linear one on X less its mean.
-    `start` is empty, or for the linear kernel a feasible alpha.
+    The linear kernel is that of X less its mean. `start` is empty, or for that a feasible alpha.
     """
     m = len(y)
-    Z, squares = _centred(X)
+    Z, squares = _columns(X, np.zeros(X.shape[1]) if kernel[2] else _mean(X))
     K, slot, used = np.empty((min(m, max_rows), m)), np.full(m, -1), 0
     beta, v, limits, bars = np.zeros(m), np.empty(m), np.empty((2, m)), np.empty((2, m))
-    diagonal, scores = np.ones(m) if gamma else squares, np.empty(m)
+    diagonal, scores = squares.copy(), np.empty(m)
     for i in range(m):
+        _apply(kernel, diagonal[i : i + 1], squares[i : i + 1], squares[i])
         v[i], limit = y[i] * offset[i], y[i] * cost[i]
         limits[0, i], limits[1, i] = min(limit, 0.0), max(limit, 0.0)
         _place(i, y[i] * start[i] if len(start) else 0.0, beta, limits, bars)
         if bars[0, i] + bars[1, i] == 0:
             if used == len(K):
                 return beta, 0.0, 0
-            _kernel_row(K[used], Z, squares, i, gamma)
+            _kernel_row(K[used], Z, squares, i, kernel)
             slot[i], used = used, used + 1
     accuracy, top, bottom, due = 0.03, 0.0, 0.0, 1 if len(start) else m
     if len(start):
@@ -72,7 +74,7 @@ def smo(
             if slot[j] < 0:
                 if used == len(K):
                     return beta, 0.0, 0
-                _kernel_row(K[used], Z, squares, j, gamma)
+                _kernel_row(K[used], Z, squares, j, kernel)
                 slot[j], used = used, used + 1
         first, second = K[slot[i]], K[slot[j]]
         curvature = max(diagonal[i] + diagonal[j] - 2 * first[j], 1e-300)
@@ -90,7 +92,7 @@ def linear_smo(
     X: Array, y: Array, offset: Array, cost: Array, max_rows: int, max_steps: int, start: Array
 ) -> tuple[Array, float, Array, int]:
     """w, b, alpha and the steps, for the linear kernel."""
-    alpha, at_mean, steps = smo(X, 0.0, y, offset, cost, max_rows, max_steps, start)
+    alpha, at_mean, steps = smo(X, (0.0, 0.0, 0), y, offset, cost, max_rows, max_steps, start)
     w, mean = np.zeros(X.shape[1]), _mean(X)
     for i in range(len(y)):
         if alpha[i] != 0:
@@ -107,25 +109,35 @@ def _mean(X: Array) -> Array:
 
 
 @compiled
-def _centred(X: Array) -> tuple[Array, Array]:
-    """X less its mean, with a column per point; and the columns' squared lengths."""
+def _columns(X: Array, centre: Array) -> tuple[Array, Array]:
+    """X less the centre, with a column per point; and the columns' squared lengths."""
     m, n = X.shape
-    Z, mean, squares = np.empty((n, m)), _mean(X), np.zeros(m)
+    Z, squares = np.empty((n, m)), np.zeros(m)
     for j in range(n):
         for i in range(m):
-            Z[j, i] = X[i, j] - mean[j]
+            Z[j, i] = X[i, j] - centre[j]
         for i in range(m):
             squares[i] += Z[j, i] ** 2
     return Z, squares
 
 
 @compiled
-def _kernel_row(row: Array, Z: Array, squares: Array, i: int, gamma: float) -> None:
+def _kernel_row(row: Array, Z: Array, squares: Array, i: int, kernel: Parameters) -> None:
     row.fill(0.0)
     add_combination(row, Z[:, i].copy(), Z)
-    if gamma:
+    _apply(kernel, row, squares, squares[i])
+
+
+@compiled
+def _apply(kernel: Parameters, row: Array, squares: Array, own: float) -> None:
+    """Turn one point's inner products into the kernel's values, given the squared lengths."""
+    gamma, coef0, degree = kernel
+    if degree:
         for k in range(len(row)):
-            row[k] = np.exp(gamma * min(2 * row[k] - squares[i] - squares[k], 0.0))
+            row[k] = (gamma * row[k] + coef0) ** degree
+    elif gamma:
+        for k in range(len(row)):
+            row[k] = np.exp(gamma * min(2 * row[k] - own - squares[k], 0.0))
 
 
 @compiled
