@@ -30,9 +30,9 @@ class Claims:
     def __init__(self, sample: Sample, free: Collection[str]) -> None:
         self.sample, self.columns = sample, list(sample.cells.columns)
         self.place = {column: j for j, column in enumerate(self.columns)}
-        # Names are looked up and never searched for, as a table may have thousands.
-        self.exact, self.loose = defaultdict(list), defaultdict(list)
-        self.whole = defaultdict(list)
+        # A table may have thousands of names, so they are indexed: by their key, by their plain
+        # key, and by that without the unit.
+        self.exact, self.whole, self.loose = defaultdict(list), defaultdict(list), defaultdict(list)
         for column in self.columns:
             self.whole[plain_key(column)].append(column)
             self.exact[key(column).casefold()].append(column)

@@ -9,7 +9,7 @@ from rsvm.arrays import Array
 from rsvm.compiled import compiled
 
 POINTS_AT_ONCE = 256  # their columns stay in the nearest cache
-PANEL = 128
+PANEL = 128  # columns of a large factor that are worked out together
 
 
 @compiled
