@@ -28,7 +28,11 @@ class Hessian:
         self.dense = NO_MATRIX if dense is None else dense
         self.columns = NO_MATRIX if columns is None else columns
         self.weights = NOTHING if weights is None else weights
-        self.parts = self.diagonal, self.dense, self.columns, self.weights
+
+    @property
+    def parts(self) -> tuple[Array, Array, Array, Array]:
+        """All four, as the compiled loops take them."""
+        return self.diagonal, self.dense, self.columns, self.weights
 
 
 FLAT = Hessian()
